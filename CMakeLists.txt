@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(bench VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Checks, times and compares CPU and GPU kernels")
+
+set(BENCH_CUDA AUTO CACHE STRING "Build the CUDA implementations: ON, OFF, or AUTO if nvcc is found")
+option(BENCH_TESTS "Build the tests" OFF)
+option(BENCH_WERROR "Treat warnings in the source as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)
+include(Toolchain)
+include(Targets)
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_subdirectory(harness)
+add_subdirectory(frameworks)
+add_subdirectory(workloads)
+add_subdirectory(reports)
+add_subdirectory(apps/bench)
+bench_share(configs configs)
+
+if(BENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

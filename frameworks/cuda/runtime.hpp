@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+#include <memory>
+
+#include "harness/core/implementation.hpp"
+
+namespace bench::cuda {
+
+/// Throws std::runtime_error with CUDA's words, and ours where CUDA's mislead.
+void check(cudaError_t status, const char* doing);
+
+/// Of the current device.
+const cudaDeviceProp& properties();
+
+inline cudaStream_t stream_of(const Call& call) { return static_cast<cudaStream_t>(call.stream); }
+
+/// Throws Unsupported, with the figures, if it does not fit.
+std::shared_ptr<std::byte> allocate_bytes(std::int64_t bytes);
+
+/// Uninitialised device memory.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(std::int64_t count)
+      : memory_(allocate_bytes(count * std::int64_t{sizeof(T)})), count_(count) {}
+
+  T* data() const { return reinterpret_cast<T*>(memory_.get()); }
+  std::int64_t size() const { return count_; }
+
+  /// Sets every byte, in stream order.
+  void fill_bytes(int byte, cudaStream_t stream) const {
+    check(cudaMemsetAsync(data(), byte, count_ * sizeof(T), stream), "filling a buffer");
+  }
+
+ private:
+  std::shared_ptr<std::byte> memory_;
+  std::int64_t count_ = 0;
+};
+
+}  // namespace bench::cuda

@@ -1,0 +1,1 @@
+bench_library(analysis LINK bench_core)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "harness/core/named.hpp"
+
+namespace bench {
+
+using ParamValue = std::variant<std::int64_t, double, std::string>;
+
+/// As `--set` takes it.
+std::string to_string(const ParamValue& value);
+
+/// The parameters of one case.
+class Params : public Named<ParamValue> {
+ public:
+  using Named::Named;
+
+  std::int64_t integer(std::string_view name) const { return std::get<std::int64_t>(at(name)); }
+  /// An integer parameter reads as a real too.
+  double real(std::string_view name) const;
+  const std::string& text(std::string_view name) const { return std::get<std::string>(at(name)); }
+};
+
+/// What a workload says of one parameter. Its default is in the workload's config.
+struct ParamSpec {
+  enum class Kind { integer, real, text };
+
+  std::string name;
+  std::string help;
+  Kind kind = Kind::integer;
+  double min = 0;
+  double max = std::numeric_limits<double>::infinity();
+  /// For text; empty admits any.
+  std::vector<std::string> choices;
+
+  /// Throws UsageError for a value of the wrong kind or out of range.
+  ParamValue parse(std::string_view text) const;
+};
+
+}  // namespace bench

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/core/dtype.hpp"
+#include "harness/core/params.hpp"
+
+namespace bench {
+
+/// Only `ok` is ever ranked or compared.
+enum class Status { ok, wrong, crashed, timeout, unsupported, unavailable };
+
+std::string to_string(Status status);
+Status parse_status(std::string_view name);
+
+/// The implementation ran and did harm, as against not running at all.
+constexpr bool is_failure(Status status) {
+  return status == Status::wrong || status == Status::crashed || status == Status::timeout;
+}
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+/// Which data a result is about.
+struct InputRecord {
+  /// The user's file; empty if generated.
+  std::string file;
+  /// Type and shape: "f32[1024, 16]".
+  std::string spec;
+  /// XXH3-64 of the elements, in hexadecimal.
+  std::string hash;
+
+  bool operator==(const InputRecord&) const = default;
+};
+
+/// One implementation on one case. Times are in seconds.
+struct Result {
+  std::string workload;
+  std::string impl;
+  std::string device;
+  std::string preset;
+  std::optional<DType> precision;
+  Params params;
+  /// The CPU threads that the case allowed.
+  int threads = 1;
+  double tolerance = 1;
+  /// Empty if the case ended before its inputs were made.
+  Named<InputRecord> inputs;
+
+  Status status = Status::ok;
+  std::string message;
+  /// Reasons to doubt an `ok` result.
+  std::vector<std::string> warnings;
+
+  /// Empty unless `ok`: a time is never kept without the proof that the answer was right.
+  std::vector<double> samples_s;
+  std::optional<double> median_s;
+  /// Holds the true median with 95% confidence. Empty with too few samples to say.
+  std::optional<Interval> interval_s;
+  std::optional<double> setup_s;
+  std::optional<double> first_call_s;
+  /// Inputs to the device and outputs back. Empty on the CPU.
+  std::optional<double> upload_s;
+  std::optional<double> download_s;
+
+  /// The workload's declared work; see Cost.
+  double bytes = 0;
+  double flops = 0;
+
+  /// See Verdict. Empty if no output was checked; the ratio may be infinite.
+  std::optional<double> max_error;
+  std::optional<double> error_ratio;
+  std::optional<double> checked_fraction;
+
+  /// A plug-in's compiler and flags, or a peer's versions.
+  Facts build;
+  /// A shell line that repeats this result alone.
+  std::string command;
+};
+
+/// One invocation of `bench run`.
+struct Run {
+  /// Within one database.
+  std::int64_t id = 0;
+  /// Random, and so the same run in every database that it is merged into.
+  std::string uid;
+  std::optional<std::string> label;
+  /// UTC, as "2026-01-31T12:00:00.000Z".
+  std::string started_at;
+  /// False while it runs, and for good if it was interrupted.
+  bool finished = false;
+  std::string command;
+  /// "I/N".
+  std::optional<std::string> shard;
+  /// Of the working directory.
+  std::optional<std::string> git_commit;
+  bool git_dirty = false;
+  /// host, os, cpu, cpu_cores, memory; with a GPU also gpu, gpu_memory, gpu_arch, cuda_driver.
+  Facts machine;
+  /// version, compiler, flags, build_type; with CUDA also cuda_compiler, cuda_architectures.
+  Facts build;
+  std::vector<Result> results;
+};
+
+}  // namespace bench

@@ -1,0 +1,48 @@
+#include "harness/core/shared_memory.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/core/error.hpp"
+#include "harness/core/text.hpp"
+
+namespace bench {
+
+// The others delegate to this one, so that the destructor runs if they throw.
+SharedMemory::SharedMemory(int descriptor, std::int64_t bytes)
+    : descriptor_(descriptor), bytes_(std::max<std::int64_t>(bytes, 1)) {
+  if (descriptor_ < 0) throw_errno("opening shared memory");
+}
+
+SharedMemory::SharedMemory(std::int64_t bytes)
+    : SharedMemory(memfd_create("bench-array", MFD_CLOEXEC), bytes) {
+  if (ftruncate(descriptor_, bytes_) != 0) throw_errno("reserving " + bytes_text(bytes_));
+  map(Access::write);
+}
+
+SharedMemory::SharedMemory(const std::string& path, std::int64_t bytes, Access access)
+    : SharedMemory(open(path.c_str(), (access == Access::read ? O_RDONLY : O_RDWR) | O_CLOEXEC),
+                   bytes) {
+  map(access);
+}
+
+SharedMemory::~SharedMemory() {
+  if (data_ != nullptr) munmap(data_, bytes_);
+  close(descriptor_);
+}
+
+std::string SharedMemory::path() const {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor_);
+}
+
+void SharedMemory::map(Access access) {
+  const int protection = access == Access::read ? PROT_READ : PROT_READ | PROT_WRITE;
+  void* const mapped = mmap(nullptr, bytes_, protection, MAP_SHARED, descriptor_, 0);
+  if (mapped == MAP_FAILED) throw_errno("mapping " + bytes_text(bytes_));
+  data_ = mapped;
+}
+
+}  // namespace bench

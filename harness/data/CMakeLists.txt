@@ -1,0 +1,1 @@
+bench_library(data OPTIMISED LINK bench_core fmt::fmt OpenMP::OpenMP_CXX)

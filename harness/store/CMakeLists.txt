@@ -1,0 +1,2 @@
+find_package(SQLite3 REQUIRED)
+bench_library(store LINK bench_core fmt::fmt nlohmann_json::nlohmann_json SQLite::SQLite3)
