@@ -1,0 +1,61 @@
+// k-nearest-neighbour classification, as an implementation sees it. T is float or double.
+//
+//   in   train[train_size, dim] T, labels[train_size] int64, queries[query_size, dim] T
+//   out  neighbors[query_size, k] int64, predictions[query_size] int64
+//
+// Neighbours come nearest first. Equal distances go to the lowest row, and equal votes to the
+// lowest class. Every value v is finite and 16 dim v^2 is too, so no squared distance overflows.
+#pragma once
+
+#include <cstdint>
+
+#include "harness/core/implementation.hpp"
+
+namespace bench::knn {
+
+struct Sizes {
+  /// At least k.
+  std::int64_t train_size;
+  /// May be 0.
+  std::int64_t query_size;
+  /// Both at least 1.
+  std::int64_t dim;
+  std::int64_t k;
+  /// Labels lie in [0, classes). A user's labels can make this far larger than train_size.
+  std::int64_t classes;
+};
+
+inline Sizes sizes_of(const Problem& problem) {
+  const Shape& train = problem.inputs.at("train").shape;
+  return {.train_size = train[0],
+          .query_size = problem.inputs.at("queries").shape[0],
+          .dim = train[1],
+          .k = problem.params.integer("k"),
+          .classes = problem.params.integer("classes")};
+}
+
+/// False where the user forces the plain fused path.
+inline bool allows_tensor_cores(const Problem& problem) {
+  return problem.params.text("tensor_cores") != "off";
+}
+
+/// The arrays of a call. Can be passed to a CUDA kernel by value.
+template <class T>
+struct Data {
+  const T* train;
+  const std::int64_t* labels;
+  const T* queries;
+  std::int64_t* neighbors;
+  std::int64_t* predictions;
+};
+
+template <class T>
+Data<T> data_of(const Call& call) {
+  return {.train = call.input<T>("train"),
+          .labels = call.input<std::int64_t>("labels"),
+          .queries = call.input<T>("queries"),
+          .neighbors = call.output<std::int64_t>("neighbors"),
+          .predictions = call.output<std::int64_t>("predictions")};
+}
+
+}  // namespace bench::knn
