@@ -1,0 +1,9 @@
+# Plug-ins are compiled against these copies, so a machine that runs bench needs no DLPack package.
+find_file(BENCH_DLPACK_HEADER dlpack/dlpack.h REQUIRED)
+set(headers ${PROJECT_BINARY_DIR}/include/bench)
+configure_file(${BENCH_DLPACK_HEADER} ${headers}/dlpack/dlpack.h COPYONLY)
+configure_file(include/bench/plugin.h ${headers}/plugin.h COPYONLY)
+configure_file(include/bench/plugin.hpp ${headers}/plugin.hpp COPYONLY)
+install(DIRECTORY ${headers} DESTINATION include)
+
+bench_library(plugin LINK bench_core ${CMAKE_DL_LIBS})
