@@ -1,0 +1,1 @@
+bench_library(formats OPTIMISED LINK bench_core fmt::fmt)

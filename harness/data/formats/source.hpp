@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/core/array.hpp"
+
+// What all readers share. A reader throws UsageError with the place and the cause; its caller
+// adds the file's name.
+
+namespace bench::formats {
+
+/// What the user pointed at.
+struct Source {
+  std::filesystem::path file;
+  /// What followed the colon in FILE:MEMBER.
+  std::string member;
+  /// The input that it is for.
+  std::string input;
+
+  /// Whether text may stand for numbers. Anywhere else it is a mistake.
+  bool is_labels() const { return input == "labels"; }
+};
+
+/// Bytes in order, whose number is known before any is read.
+class ByteStream {
+ public:
+  using Read = std::function<void(char* target, std::int64_t bytes)>;
+
+  ByteStream(std::int64_t bytes, Read read) : left_(bytes), read_(std::move(read)) {}
+  static ByteStream of_file(const std::filesystem::path& file);
+
+  std::int64_t left() const { return left_; }
+  void read(void* target, std::int64_t bytes);
+  std::string text(std::int64_t bytes);
+
+  template <class Number>
+  Number number() {
+    Number value{};
+    read(&value, sizeof value);
+    return value;
+  }
+
+ private:
+  void require(std::int64_t bytes) const;
+
+  std::int64_t left_;
+  Read read_;
+};
+
+/// A new array, unless it has too many axes or memory is short.
+Array make_array(const ArraySpec& spec);
+
+/// Each label's place among the distinct labels in sorted order.
+Array number_labels(const std::vector<std::string>& labels, const Shape& shape);
+
+/// The member that was asked for, else the only one, else the one named after the input.
+std::string choose_member(const Source& source, const std::vector<std::string>& members);
+
+/// The start of a file's own text, in quotes and safe to print.
+std::string excerpt(std::string_view text);
+
+}  // namespace bench::formats
