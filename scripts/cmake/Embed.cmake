@@ -1,0 +1,11 @@
+# bench_embed(TARGET FILE...)
+# Lets the target's sources read a text file as a string literal: #include "embedded/FILE".
+function(bench_embed target)
+  foreach(source ${ARGN})
+    file(READ ${source} text)
+    cmake_path(GET source FILENAME name)
+    file(CONFIGURE OUTPUT embedded/${name} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
