@@ -9,12 +9,21 @@
 
 namespace bench {
 
+/// What is kept waiting while the host queues a call.
+enum class Hold {
+  nothing,
+  /// The timed stream, so that the clock does not count launch latency.
+  stream,
+  /// Every stream. Not for timing: it shows whether a call waits for the work that it queues.
+  device,
+};
+
 /// How long one call took.
 struct Timing {
   double seconds = 0;
   /// How long the device stayed busy once the timed stream had finished.
   double overrun_seconds = 0;
-  /// Whether the stream was held until all of the call was queued, hiding launch latency.
+  /// Whether the hold lasted until the call returned. It lapses if the call waits for the device.
   bool held = false;
 };
 
@@ -40,9 +49,9 @@ class Device {
   /// True if the system ends launches that take too long.
   virtual bool has_watchdog() const = 0;
 
-  /// Runs `prepare` untimed and then times `work`. With `hold`, neither starts before both are
+  /// Runs `prepare` untimed and then times `work`. Under a hold, neither starts before both are
   /// queued, if `work` allows that. The device is idle on return.
-  virtual Timing time(const Action& prepare, const Action& work, bool hold) = 0;
+  virtual Timing time(const Action& prepare, const Action& work, Hold hold) = 0;
 };
 
 struct DeviceInfo {

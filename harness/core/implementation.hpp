@@ -46,6 +46,9 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
   virtual void run(const Call& call) = 0;
+  /// Follows each `run` once the clock has stopped. Only for copying out arrays that a library
+  /// insists on allocating itself.
+  virtual void collect(const Call& /*call*/) {}
 };
 
 using Setup = std::function<std::unique_ptr<Kernel>(const Problem&)>;

@@ -10,6 +10,16 @@ namespace {
 
 constexpr std::array<std::string_view, 6> kStatusNames{"ok",      "wrong",       "crashed",
                                                        "timeout", "unsupported", "unavailable"};
+constexpr std::array<std::string_view, 7> kVerdictNames{
+    "same", "faster", "added", "slower", "failed", "removed", "inconclusive"};
+
+template <class Enum, std::size_t kCount>
+Enum parse(std::string_view kind, std::string_view name,
+           const std::array<std::string_view, kCount>& names) {
+  const auto* const found = std::ranges::find(names, name);
+  if (found == names.end()) throw unknown_name(kind, name, {names.begin(), names.end()});
+  return static_cast<Enum>(found - names.begin());
+}
 
 }  // namespace
 
@@ -17,12 +27,14 @@ std::string to_string(Status status) {
   return std::string(kStatusNames.at(static_cast<std::size_t>(status)));
 }
 
-Status parse_status(std::string_view name) {
-  const auto* const found = std::ranges::find(kStatusNames, name);
-  if (found == kStatusNames.end()) {
-    throw unknown_name("status", name, {kStatusNames.begin(), kStatusNames.end()});
-  }
-  return static_cast<Status>(found - kStatusNames.begin());
+Status parse_status(std::string_view name) { return parse<Status>("status", name, kStatusNames); }
+
+std::string to_string(GateVerdict verdict) {
+  return std::string(kVerdictNames.at(static_cast<std::size_t>(verdict)));
+}
+
+GateVerdict parse_gate_verdict(std::string_view name) {
+  return parse<GateVerdict>("verdict", name, kVerdictNames);
 }
 
 }  // namespace bench

@@ -84,7 +84,49 @@ struct Result {
   std::string command;
 };
 
-/// One invocation of `bench run`.
+enum class GateVerdict { same, faster, added, slower, failed, removed, inconclusive };
+
+std::string to_string(GateVerdict verdict);
+GateVerdict parse_gate_verdict(std::string_view name);
+
+constexpr bool is_regression(GateVerdict verdict) {
+  return verdict == GateVerdict::slower || verdict == GateVerdict::failed ||
+         verdict == GateVerdict::removed;
+}
+
+/// What the gate found for one implementation on one case.
+struct Comparison {
+  std::string workload;
+  std::string impl;
+  std::string device;
+  std::string preset;
+  std::optional<DType> precision;
+  Params params;
+  int threads = 1;
+  double tolerance = 1;
+  /// The executable or plug-in that `--baseline` named.
+  std::string baseline;
+
+  GateVerdict verdict = GateVerdict::inconclusive;
+  std::string message;
+  /// The change that matters, as a fraction: 0.03 is 3%.
+  double threshold = 0;
+  /// Candidate time over baseline time. Empty unless both sides were measured.
+  std::optional<double> ratio;
+  /// Allows for the gate's repeated looks and its number of comparisons.
+  std::optional<Interval> interval;
+  /// Medians of all calls.
+  std::optional<double> baseline_s;
+  std::optional<double> candidate_s;
+  /// The raw evidence: one ratio for each pair of fresh workers.
+  std::vector<double> pair_ratios;
+  /// What the verdict cost.
+  double elapsed_s = 0;
+  /// A shell line that repeats this comparison alone.
+  std::string command;
+};
+
+/// One invocation of `bench run` or `bench gate`.
 struct Run {
   /// Within one database.
   std::int64_t id = 0;
@@ -106,6 +148,8 @@ struct Run {
   /// version, compiler, flags, build_type; with CUDA also cuda_compiler, cuda_architectures.
   Facts build;
   std::vector<Result> results;
+  /// The gate's verdicts. A run has these or results, never both.
+  std::vector<Comparison> comparisons;
 };
 
 }  // namespace bench

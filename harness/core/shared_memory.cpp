@@ -20,13 +20,14 @@ SharedMemory::SharedMemory(int descriptor, std::int64_t bytes)
 SharedMemory::SharedMemory(std::int64_t bytes)
     : SharedMemory(memfd_create("bench-array", MFD_CLOEXEC), bytes) {
   if (ftruncate(descriptor_, bytes_) != 0) throw_errno("reserving " + bytes_text(bytes_));
-  map(Access::write);
+  map(Access::write, 0);
 }
 
 SharedMemory::SharedMemory(const std::string& path, std::int64_t bytes, Access access)
     : SharedMemory(open(path.c_str(), (access == Access::read ? O_RDONLY : O_RDWR) | O_CLOEXEC),
                    bytes) {
-  map(access);
+  // Populated, so that page faults are not timed as part of a transfer.
+  map(access, MAP_POPULATE);
 }
 
 SharedMemory::~SharedMemory() {
@@ -38,9 +39,9 @@ std::string SharedMemory::path() const {
   return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor_);
 }
 
-void SharedMemory::map(Access access) {
+void SharedMemory::map(Access access, int flags) {
   const int protection = access == Access::read ? PROT_READ : PROT_READ | PROT_WRITE;
-  void* const mapped = mmap(nullptr, bytes_, protection, MAP_SHARED, descriptor_, 0);
+  void* const mapped = mmap(nullptr, bytes_, protection, MAP_SHARED | flags, descriptor_, 0);
   if (mapped == MAP_FAILED) throw_errno("mapping " + bytes_text(bytes_));
   data_ = mapped;
 }

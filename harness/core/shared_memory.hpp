@@ -23,7 +23,7 @@ class SharedMemory {
 
  private:
   SharedMemory(int descriptor, std::int64_t bytes);
-  void map(Access access);
+  void map(Access access, int flags);
 
   int descriptor_;
   std::int64_t bytes_;

@@ -29,6 +29,8 @@ struct Request {
   std::optional<DType> precision;
   /// The user's own arrays, in the types of their files.
   Arrays given;
+  /// The parameters that the user set by name, as against defaults and presets.
+  std::vector<std::string> chosen;
 };
 
 /// The size of a case, known before any data is made. An upper bound where data decides it.

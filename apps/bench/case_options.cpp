@@ -1,0 +1,40 @@
+#include "apps/bench/case_options.hpp"
+
+#include <algorithm>
+
+#include "harness/config/cases.hpp"
+
+namespace bench {
+
+void CaseOptions::declare(Options& options, const std::vector<std::string>& without) {
+  options.texts("WORKLOAD", "NAME", workloads, "Default: all, or those of the configs given");
+  for (const CaseOption& option : case_options()) {
+    if (std::ranges::count(without, option.name) > 0) continue;
+    options.add({.name = "--" + option.name,
+                 .placeholder = option.placeholder,
+                 .help = option.help,
+                 .take = [&](const std::string& text) { option.apply(selection, text); },
+                 .repeatable = option.form != CaseOption::Form::word &&
+                               option.form != CaseOption::Form::file});
+  }
+  options.texts("--config", "FILE", configs, "A workload's JSON config, or a suite of cases");
+  if (std::ranges::count(without, "shard") == 0) {
+    options.text("--shard", "I/N", shard, "Only the I-th of N parts of the cases, from 1");
+  }
+  extension.declare(options);
+}
+
+Catalog& CaseOptions::catalog() {
+  if (!catalog_) {
+    catalog_.emplace(extension.activate());
+    for (const std::string& file : configs) catalog_->load(file);
+  }
+  return *catalog_;
+}
+
+std::vector<Case> CaseOptions::cases() {
+  std::vector<Case> all = select_cases(catalog(), workloads, selection);
+  return shard ? shard_of(std::move(all), *shard) : all;
+}
+
+}  // namespace bench

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/bench/command.hpp"
+#include "apps/bench/extensions.hpp"
+#include "harness/config/catalog.hpp"
+#include "harness/core/case.hpp"
+
+namespace bench {
+
+/// The workloads and options that select and shape cases, the same in every command.
+struct CaseOptions {
+  std::vector<std::string> workloads;
+  std::vector<std::string> configs;
+  std::optional<std::string> shard;
+  Selection selection;
+  ExtensionOptions extension;
+
+  /// Declares all but the case options named in `without`, such as "threshold".
+  void declare(Options& options, const std::vector<std::string>& without);
+
+  /// Loads configs, plug-ins and peers on first use.
+  Catalog& catalog();
+  /// Throws UsageError.
+  std::vector<Case> cases();
+
+ private:
+  std::optional<Catalog> catalog_;
+};
+
+}  // namespace bench

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/config/json_node.hpp"
+#include "harness/config/selection.hpp"
+#include "harness/core/implementation.hpp"
+
+namespace bench {
+
+/// How code from outside this program gets into the registry.
+struct Extensions {
+  /// Registers the plug-in in `file`. Called once for each file.
+  std::function<const Implementation&(const std::filesystem::path& file)> add_plugin;
+  /// Registers the workload, and its implementations, that a config with "outputs" defines.
+  std::function<void(const JsonNode& config)> add_workload;
+  /// The keys that `add_workload` reads.
+  std::vector<std::string> workload_keys;
+  /// Options that a command needs to repeat the result of what is not built in.
+  std::vector<std::string> words;
+};
+
+/// One file's defaults and presets for a workload.
+struct WorkloadConfig {
+  std::string workload;
+  /// Empty for a shipped config.
+  std::string user_file;
+  Selection defaults;
+  Named<Selection> presets;
+};
+
+/// One entry of a suite.
+struct SuiteCase {
+  JsonNode source;
+  std::string workload;
+  Selection selection;
+};
+
+/// The shipped configs, and the user's on top of them.
+class Catalog {
+ public:
+  explicit Catalog(Extensions extensions) : extensions_(std::move(extensions)) {}
+
+  /// Takes a workload's config or a suite.
+  void load(const std::filesystem::path& file);
+
+  const std::vector<SuiteCase>& suite() const { return suite_; }
+  /// The workloads that the user's configs are about.
+  std::vector<std::string> configured_workloads() const;
+  std::vector<std::string> user_files(const std::string& workload) const;
+
+  std::vector<std::string> presets(const std::string& workload);
+  /// What the configs say of a preset: each file's defaults and then its preset, shipped first.
+  Selection resolve(const std::string& workload, const std::string& preset);
+
+  const Implementation& plugin(const std::filesystem::path& file);
+  const Extensions& extensions() const { return extensions_; }
+
+ private:
+  WorkloadConfig read_workload_config(const JsonNode& root);
+  void load_workload_config(const JsonNode& root);
+  void load_suite(const JsonNode& root);
+  std::vector<const WorkloadConfig*> configs_of(const std::string& workload);
+
+  Extensions extensions_;
+  Named<std::optional<WorkloadConfig>> shipped_;
+  std::vector<WorkloadConfig> user_;
+  std::vector<SuiteCase> suite_;
+  Named<const Implementation*> plugins_;
+};
+
+}  // namespace bench

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/implementation.hpp"
+#include "harness/core/workload.hpp"
+
+namespace bench {
+
+/// How a case is measured. None of it changes the right answer.
+struct Settings {
+  int threads = 1;
+  /// Which GPU.
+  int device = 0;
+  /// For one call.
+  double timeout_s = 300;
+  /// Exactly this many samples.
+  std::optional<int> repeat;
+  /// For one result or one verdict. Empty is the command's default; 0 also leaves out warming up.
+  std::optional<double> budget_s;
+  /// Empty is a limit only where the device has a watchdog; 0 is none.
+  std::optional<double> max_launch_ms;
+  Coverage coverage = Coverage::normal;
+  /// The change that the gate acts on, as a fraction.
+  double threshold = 0.03;
+  std::optional<std::filesystem::path> save_inputs;
+  std::optional<std::filesystem::path> save_outputs;
+};
+
+/// An implementation's place in a case.
+struct Entrant {
+  /// What it means if the implementation cannot run.
+  enum class Demand {
+    /// The user named it: exit 3.
+    asked,
+    /// It is reported, and that is all.
+    by_default,
+    /// It came with `peers`: if it is unavailable it is left out.
+    if_available,
+  };
+
+  const Implementation* implementation = nullptr;
+  Demand demand = Demand::asked;
+  double tolerance = 1;
+  /// The options that select it again: `--impl NAME`, or `--plugin FILE`.
+  std::vector<std::string> words;
+};
+
+/// One workload at one set of parameters, planned but without generated data.
+struct Case {
+  const Workload* workload = nullptr;
+  std::string preset;
+  /// After Workload::plan.
+  Request request;
+  Footprint footprint;
+  /// What `--input` said.
+  Named<std::string> input_sources;
+  /// The user's workload configs that shaped it.
+  std::vector<std::string> config_files;
+  Settings settings;
+  std::vector<Entrant> entrants;
+};
+
+/// The words after `bench COMMAND` that select this case and entrant alone.
+std::vector<std::string> words_to_repeat(const Case& which, const Entrant& entrant);
+
+/// "knn S, k=3": the workload, the preset and what the user changed.
+std::string title_of(const Case& which);
+
+}  // namespace bench
