@@ -58,6 +58,8 @@ struct Case {
   Footprint footprint;
   /// What `--input` said.
   Named<std::string> input_sources;
+  /// The source of each given array. One file may give several.
+  Named<std::string> given_from;
   /// The user's workload configs that shaped it.
   std::vector<std::string> config_files;
   Settings settings;

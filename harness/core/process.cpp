@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "harness/core/error.hpp"
+#include "harness/core/stopwatch.hpp"
 
 namespace bench {
 namespace {
@@ -140,12 +141,11 @@ Process::~Process() {
 void Process::signal(int number) const { kill(-id_, number); }
 
 std::optional<int> Process::wait(double limit_s) {
-  using Clock = std::chrono::steady_clock;
-  const Clock::time_point start = Clock::now();
+  const Stopwatch waited;
   // Left unreaped, so that its group's number cannot go to a stranger before the destructor.
   for (siginfo_t end{}; waitid(P_PID, id_, &end, WEXITED | WNOHANG | WNOWAIT) == 0;) {
     if (end.si_pid != 0) return end.si_status + (end.si_code == CLD_EXITED ? 0 : kSignalBase);
-    if (std::chrono::duration<double>(Clock::now() - start).count() >= limit_s) break;
+    if (waited.seconds() >= limit_s) break;
     std::this_thread::sleep_for(std::chrono::microseconds(500));
   }
   return std::nullopt;

@@ -8,6 +8,9 @@
 
 namespace bench {
 
+/// As Run::started_at.
+std::string utc_now();
+
 /// host, os, cpu, cpu_cores, memory.
 Facts host_facts();
 

@@ -56,7 +56,8 @@ class Worker {
   int finish();
 
  private:
-  nlohmann::ordered_json ask(const nlohmann::ordered_json& request, double limit_s);
+  nlohmann::ordered_json ask(const nlohmann::ordered_json& request, const std::string& step,
+                             double limit_s);
   nlohmann::ordered_json await(const std::string& step, double limit_s);
 
   struct Link;
@@ -65,6 +66,7 @@ class Worker {
   bool fenced_;
   double timeout_s_;
   double poison_allowance_s_ = 0;
+  double copy_limit_s_ = 0;
 };
 
 /// The program and arguments that serve an implementation.

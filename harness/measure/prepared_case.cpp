@@ -1,0 +1,79 @@
+#include "harness/measure/prepared_case.hpp"
+
+#include <fmt/core.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "harness/core/error.hpp"
+#include "harness/core/host.hpp"
+#include "harness/core/registry.hpp"
+#include "harness/core/text.hpp"
+#include "harness/data/array_file.hpp"
+
+namespace bench {
+namespace {
+
+/// The driver holds the inputs, their variation, and one set of outputs.
+double driver_bytes(const Footprint& footprint) {
+  return 2 * footprint.input_bytes + footprint.output_bytes;
+}
+
+InputRecord record_of(const Array& array, const std::string* source) {
+  return {.file = source != nullptr ? *source : "",
+          .spec = to_string(array.dtype) + shape_text(array.shape),
+          .hash = fmt::format("{:016x}", XXH3_64bits(array.data, array.bytes()))};
+}
+
+}  // namespace
+
+void require_capacity(const Case& which, const Implementation& implementation) {
+  const DeviceInfo device =
+      registry().device(implementation.device).describe(which.settings.device);
+  const double arrays = which.footprint.input_bytes + which.footprint.output_bytes;
+  const bool has_own_memory = device.memory_bytes > 0;
+  if (has_own_memory && arrays > device.memory_bytes) {
+    throw Unsupported(fmt::format("needs {} of GPU memory for its arrays, and the GPU has {}",
+                                  bytes_text(arrays), bytes_text(device.memory_bytes)));
+  }
+  require_host_memory(driver_bytes(which.footprint) + (has_own_memory ? 0 : arrays),
+                      "its arrays and the copies that check them");
+}
+
+PreparedCase::PreparedCase(Case which) : case_(std::move(which)) {
+  require_host_memory(driver_bytes(case_.footprint), "its arrays and the copies that check them");
+  const Workload& workload = *case_.workload;
+  const Params& params = case_.request.params;
+  inputs_ = workload.make_inputs(case_.request);
+  problem_ = {.params = params,
+              .inputs = specs_of(inputs_),
+              .outputs = workload.output_specs(params, inputs_),
+              .threads = case_.settings.threads};
+  cost_ = workload.cost(params, inputs_, problem_.outputs);
+  for (const auto& [name, array] : inputs_) {
+    records_.set(name, record_of(array, case_.given_from.find(name)));
+    if (const auto& folder = case_.settings.save_inputs)
+      write_npy(*folder / (name + ".npy"), array);
+  }
+}
+
+const Reference& PreparedCase::reference() {
+  if (!reference_) {
+    reference_ = case_.workload->make_reference(problem_.params, inputs_, case_.settings.coverage);
+  }
+  return *reference_;
+}
+
+const PreparedCase::Variation* PreparedCase::variation() {
+  if (!variation_) {
+    Variation made{case_.workload->vary(problem_.params, inputs_), nullptr};
+    if (!made.replaced.empty()) {
+      Arrays varied = inputs_;
+      varied.update(made.replaced);
+      made.reference = case_.workload->make_reference(problem_.params, varied, Coverage::brief);
+    }
+    variation_ = std::move(made);
+  }
+  return variation_->reference ? &*variation_ : nullptr;
+}
+
+}  // namespace bench

@@ -1,0 +1,135 @@
+#include "harness/worker/serve.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include <cstdio>
+#include <new>
+#include <nlohmann/json.hpp>
+
+#include "harness/core/error.hpp"
+#include "harness/core/registry.hpp"
+#include "harness/worker/channel.hpp"
+#include "harness/worker/protocol.hpp"
+
+namespace bench {
+namespace {
+
+using protocol::Json;
+using Access = SharedMemory::Access;
+
+/// Well under the two seconds that display drivers usually allow.
+constexpr double kLaunchLimitUnderWatchdogMs = 200;
+
+Named<RequestHandler::Answer>& extra_requests() {
+  static Named<RequestHandler::Answer> answers;
+  return answers;
+}
+
+Json reply_or_error(const std::function<Json()>& step) {
+  const auto error = [](const char* kind, const char* message) {
+    return Json{{"error", kind}, {"message", message}};
+  };
+  try {
+    return step();
+  } catch (const Unavailable& cause) {
+    return error("unavailable", cause.what());
+  } catch (const Unsupported& cause) {
+    return error("unsupported", cause.what());
+  } catch (const UsageError& cause) {
+    return error("usage", cause.what());
+  } catch (const std::bad_alloc&) {
+    return error("unsupported", "needs more host memory than it could get");
+  } catch (const std::exception& cause) {
+    return error("crashed", cause.what());
+  }
+}
+
+class Server {
+ public:
+  Json greet(const std::function<Implementation()>& load) {
+    implementation_ = load();
+    return {{"workload", implementation_.workload},
+            {"device", implementation_.device},
+            {"build", protocol::encode(implementation_.build)}};
+  }
+
+  Json answer(const Json& request) {
+    const auto verb = request.at("do").get<std::string>();
+    if (verb == "set_up") return set_up(request);
+    if (verb == "release") {
+      session_.reset();
+      return Json::object();
+    }
+    if (!session_) throw std::logic_error("'" + verb + "' came before 'set_up'");
+    if (verb == "call") return call(request.at("hold").get<std::string>());
+    if (verb == "upload") {
+      return {
+          {"seconds", session_->upload(protocol::map_arrays(request.at("arrays"), Access::read))}};
+    }
+    if (verb == "download") {
+      const Arrays outputs = protocol::map_arrays(request.at("arrays"), Access::write);
+      return {{"seconds", session_->download(outputs)}};
+    }
+    if (verb == "find_damage") return {{"damage", session_->find_damage()}};
+    if (verb == "trace") return {{"arrays", protocol::encode(session_->trace())}};
+    if (const auto* extra = extra_requests().find(verb)) return (*extra)(*session_, request);
+    throw Unsupported("this worker does not know the request '" + verb + "'");
+  }
+
+ private:
+  Json set_up(const Json& request) {
+    session_.reset();
+    if (!device_) device_ = registry().device(implementation_.device).open(request.at("device"));
+    Problem problem = protocol::decode_problem(request.at("problem"));
+    problem.max_launch_ms =
+        request.value("max_launch_ms", device_->has_watchdog() ? kLaunchLimitUnderWatchdogMs : 0);
+    session_.emplace(implementation_, *device_, problem, request.at("fenced").get<bool>());
+    return {{"seconds", session_->setup_seconds()}};
+  }
+
+  Json call(const std::string& hold) {
+    const Timing timing = session_->call(hold == "stream"   ? Hold::stream
+                                         : hold == "device" ? Hold::device
+                                                            : Hold::nothing);
+    return {{"seconds", timing.seconds},
+            {"overrun_seconds", timing.overrun_seconds},
+            {"held", timing.held}};
+  }
+
+  Implementation implementation_;
+  std::unique_ptr<Device> device_;
+  std::optional<Session> session_;
+};
+
+}  // namespace
+
+RequestHandler::RequestHandler(const std::string& name, Answer answer) {
+  extra_requests().set(name, std::move(answer));
+}
+
+int serve(const std::function<Implementation()>& load) {
+  if (fcntl(protocol::kSocket, F_SETFD, FD_CLOEXEC) != 0) {
+    throw UsageError("a worker is started by bench itself; use `bench run`");
+  }
+  // A crash is an ordinary outcome here, and its core would hold every array.
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+
+  Channel channel(protocol::kSocket);
+  Server server;
+  Json greeting = reply_or_error([&] { return server.greet(load); });
+  greeting["protocol"] = protocol::kVersion;
+  channel.send(greeting);
+  if (greeting.contains("error")) return 1;
+
+  while (const std::optional<Json> request = channel.receive()) {
+    const Json reply = reply_or_error([&] { return server.answer(*request); });
+    // The driver may kill us at any time after this, and the user wants what the kernel printed.
+    std::fflush(stdout);
+    channel.send(reply);
+  }
+  return 0;
+}
+
+}  // namespace bench
