@@ -1,3 +1,12 @@
 # A folder here is a workload, or code that several share. Its files register themselves.
 bench_library(workloads REGISTERS OPTIMISED SUBFOLDERS
   LINK bench_core bench_cpu bench_data $<TARGET_NAME_IF_EXISTS:bench_cuda>)
+
+if(NOT BENCH_HAS_CUDA)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */cuda_naive.cu */cuda_fused.cu)
+  list(TRANSFORM files REPLACE "(.*)/cuda_(.*)\\.cu"
+       "bench::Registration(bench::Implementation{\"\\1\", \"cuda-\\2\", \"cuda\"})")
+  list(JOIN files ",\n" left_out)
+  configure_file(without_cuda.cpp.in without_cuda.cpp @ONLY)
+  target_sources(bench_workloads PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/without_cuda.cpp)
+endif()

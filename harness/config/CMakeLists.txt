@@ -1,1 +1,1 @@
-bench_library(config LINK bench_core fmt::fmt nlohmann_json::nlohmann_json)
+bench_library(config LINK bench_core bench_data fmt::fmt nlohmann_json::nlohmann_json)

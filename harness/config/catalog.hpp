@@ -54,6 +54,7 @@ class Catalog {
   std::vector<std::string> user_files(const std::string& workload) const;
 
   std::vector<std::string> presets(const std::string& workload);
+  std::string default_preset(const std::string& workload);
   /// What the configs say of a preset: each file's defaults and then its preset, shipped first.
   Selection resolve(const std::string& workload, const std::string& preset);
 

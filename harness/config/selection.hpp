@@ -16,6 +16,8 @@ namespace bench {
 struct Selection {
   std::vector<std::string> impls;
   std::vector<std::string> plugins;
+  /// Plug-ins of overridden sources. They run only if `impls` names them.
+  std::vector<std::string> known_plugins;
   std::optional<std::string> preset;
   std::optional<DType> precision;
   /// One value from `set`, or several from `sweep`. `threads` is here too.
@@ -66,5 +68,8 @@ std::span<const CaseOption> case_options();
 
 /// Reads the case options among an object's members. Refuses any key but those and `other_keys`.
 Selection read_selection(const JsonNode& object, const std::vector<std::string>& other_keys);
+
+/// One value of a workload's parameter, or of `threads`. Throws UsageError.
+ParamValue parse_value(const Workload& workload, const std::string& name, const std::string& text);
 
 }  // namespace bench

@@ -1,0 +1,186 @@
+#include "harness/config/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/config/case_builder.hpp"
+#include "harness/config/entrants.hpp"
+#include "harness/core/registry.hpp"
+#include "harness/core/text.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+
+bool has(const Names& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
+
+void add_once(Names& names, const std::string& name) {
+  if (!has(names, name)) names.push_back(name);
+}
+
+Names parameters_of(const std::string& workload) {
+  Names names;
+  for (const ParamSpec& spec : registry().workload(workload).info().params)
+    names.push_back(spec.name);
+  return names;
+}
+
+Names inputs_of(const std::string& workload) { return registry().workload(workload).info().inputs; }
+
+/// The workloads that the command line is about, named or implied.
+Names workloads_meant(Catalog& catalog, const Names& named, const Selection& options) {
+  Names names;
+  for (const std::string& name : named) add_once(names, registry().workload(name).info().name);
+  if (!names.empty()) return names;
+  for (const SuiteCase& entry : catalog.suite()) add_once(names, entry.workload);
+  if (!names.empty()) return names;
+  names = catalog.configured_workloads();
+  if (!names.empty()) return names;
+  for (const std::string& file : options.plugins) add_once(names, catalog.plugin(file).workload);
+  if (!names.empty()) return names;
+
+  for (const Workload* workload : registry().workloads()) names.push_back(workload->info().name);
+  // `--input` or `--preset` may fit only some. If they fit none, all stay, for the message.
+  Names fitting = names;
+  std::erase_if(fitting, [&](const std::string& name) {
+    const auto takes = [&](const auto& input) { return has(inputs_of(name), input.first); };
+    return (!options.inputs.empty() && std::ranges::none_of(options.inputs, takes)) ||
+           (options.preset && !has(catalog.presets(name), *options.preset));
+  });
+  return fitting.empty() ? names : fitting;
+}
+
+/// With several workloads an option applies to those that know it, so at least one must.
+void require_known(Catalog& catalog, const Names& workloads, const Selection& options) {
+  const auto require = [&](const char* kind, const Names& given,
+                           Names (*known_to)(const std::string&)) {
+    Names known;
+    for (const std::string& workload : workloads) {
+      for (const std::string& name : known_to(workload)) add_once(known, name);
+    }
+    const std::string owner = workloads.size() == 1 ? workloads.front() + " " : "";
+    for (const std::string& name : given) {
+      if (!has(known, name)) throw unknown_name(owner + kind, name, known);
+    }
+  };
+  Names parameters = options.values.names();
+  std::erase(parameters, "threads");
+  require("parameter", parameters, parameters_of);
+  require("input", options.inputs.names(), inputs_of);
+
+  for (const std::string& file : options.plugins) {
+    if (const std::string& its = catalog.plugin(file).workload; !has(workloads, its)) {
+      throw UsageError(fmt::format("{} implements {}, not {}", file, its, join(workloads, " or ")));
+    }
+  }
+  Names impls = options.tolerances.names();
+  std::erase(impls, "");
+  impls.insert(impls.end(), options.impls.begin(), options.impls.end());
+  for (const std::string& name : impls) {
+    const auto offers = [&](const std::string& workload) { return offers_impl(workload, name); };
+    if (std::ranges::none_of(workloads, offers)) throw unknown_impl(workloads, name);
+  }
+}
+
+/// The part of the command line that applies to one workload. Empty if it leaves nothing to run.
+std::optional<Selection> narrowed(Catalog& catalog, Selection options,
+                                  const std::string& workload) {
+  for (const std::string& name : options.values.names()) {
+    if (name != "threads" && !has(parameters_of(workload), name)) options.values.erase(name);
+  }
+  for (const std::string& name : options.inputs.names()) {
+    if (!has(inputs_of(workload), name)) options.inputs.erase(name);
+  }
+  const bool names_any = !options.impls.empty() || !options.plugins.empty();
+  std::erase_if(options.impls, [&](const auto& name) { return !offers_impl(workload, name); });
+  std::erase_if(options.plugins,
+                [&](const auto& file) { return catalog.plugin(file).workload != workload; });
+  if (names_any && options.impls.empty() && options.plugins.empty()) return std::nullopt;
+  return options;
+}
+
+/// Loads a suite's plug-ins before any name is looked up, and checks the names in it.
+void require_sound(Catalog& catalog, const SuiteCase& entry) {
+  entry.source.blame([&] { require_known(catalog, {entry.workload}, entry.selection); });
+}
+
+/// Saving must never overwrite another case's arrays, or the user's own.
+void require_separate_folders(const std::vector<Case>& cases) {
+  std::set<std::tuple<std::string, fs::path, const Workload*>> used;
+  for (const Case& which : cases) {
+    const auto claim = [&](const char* option, const std::optional<fs::path>& folder) {
+      if (folder && !used.emplace(option, fs::weakly_canonical(*folder), which.workload).second) {
+        throw UsageError(fmt::format("{} {} can hold one case of {}, and several are selected",
+                                     option, folder->string(), which.workload->info().name));
+      }
+    };
+    claim("--save-inputs", which.settings.save_inputs);
+    claim("--save-outputs", which.settings.save_outputs);
+    if (!which.settings.save_inputs) continue;
+    for (const std::string& name : which.workload->info().inputs) {
+      for (const auto& [given, source] : which.input_sources) {
+        const fs::path target = *which.settings.save_inputs / (name + ".npy");
+        if (std::error_code absent; fs::equivalent(target, source, absent)) {
+          throw UsageError("--save-inputs would overwrite " + source + "; name another folder");
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const Selection& options) {
+  const Names meant = workloads_meant(catalog, workloads, options);
+  for (const SuiteCase& entry : catalog.suite()) require_sound(catalog, entry);
+  for (const std::string& workload : meant) {
+    // A config's own plug-ins, so that `--impl` can name them.
+    const Selection configured = catalog.resolve(workload, catalog.default_preset(workload));
+    for (const std::string& file : configured.plugins) catalog.plugin(file);
+  }
+  require_known(catalog, meant, options);
+
+  CaseBuilder builder(catalog);
+  if (catalog.suite().empty()) {
+    for (const std::string& workload : meant) {
+      if (const std::optional<Selection> asked = narrowed(catalog, options, workload)) {
+        builder.add(registry().workload(workload), *asked);
+      }
+    }
+  }
+  for (const SuiteCase& entry : catalog.suite()) {
+    if (!has(meant, entry.workload)) continue;
+    if (const std::optional<Selection> overriding = narrowed(catalog, options, entry.workload)) {
+      Selection asked = entry.selection;
+      asked.override_with(*overriding);
+      entry.source.blame([&] { builder.add(registry().workload(entry.workload), asked); });
+    }
+  }
+  std::vector<Case> cases = builder.take();
+  if (cases.empty()) throw UsageError("the suite has no case of " + join(meant, " or "));
+  require_separate_folders(cases);
+  return cases;
+}
+
+std::vector<Case> shard_of(std::vector<Case> cases, std::string_view shard) {
+  const Names parts = split(shard, '/');
+  const std::int64_t index = parse_integer(parts.front()).value_or(0);
+  const std::int64_t count = parts.size() == 2 ? parse_integer(parts.back()).value_or(0) : 0;
+  if (index < 1 || index > count) {
+    throw UsageError(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", shard));
+  }
+  // Dealt like cards: neighbours in a sweep cost about the same.
+  std::vector<Case> share;
+  for (std::int64_t position = 0; position < std::ssize(cases); ++position) {
+    if (position % count == index - 1) share.push_back(std::move(cases[position]));
+  }
+  return share;
+}
+
+}  // namespace bench

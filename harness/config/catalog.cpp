@@ -1,0 +1,161 @@
+#include "harness/config/catalog.hpp"
+
+#include <algorithm>
+
+#include "harness/core/host.hpp"
+#include "harness/core/registry.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDefaultPreset = "S";
+
+const Workload& workload_of(const JsonNode& object) {
+  const JsonNode name = object.at("workload");
+  const std::string text = name.text();
+  return *name.blame([&] { return &registry().workload(text); });
+}
+
+/// Checks the parameters now, while their place in the file is known.
+Selection read_for(const Workload& workload, const JsonNode& object,
+                   const std::vector<std::string>& other_keys) {
+  Selection selection = read_selection(object, other_keys);
+  object.blame([&] {
+    for (const auto& [name, texts] : selection.values) {
+      for (const std::string& text : texts) parse_value(workload, name, text);
+    }
+  });
+  return selection;
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+}  // namespace
+
+void Catalog::load(const fs::path& file) {
+  const JsonNode root = JsonNode::read(file);
+  if (root.find("cases")) {
+    load_suite(root);
+  } else if (root.find("workload")) {
+    load_workload_config(root);
+  } else {
+    read_selection(root, {"$schema", "workload", "presets", "cases"});  // Suggests a misspelt key.
+    throw root.error(R"(a config needs the key "workload", and a suite "cases")");
+  }
+}
+
+WorkloadConfig Catalog::read_workload_config(const JsonNode& root) {
+  std::vector<std::string> keys{"$schema", "workload", "presets"};
+  if (root.find("outputs")) {
+    keys.insert(keys.end(), extensions_.workload_keys.begin(), extensions_.workload_keys.end());
+    extensions_.add_workload(root);
+  }
+  const Workload& workload = workload_of(root);
+  WorkloadConfig config{.workload = workload.info().name,
+                        .defaults = read_for(workload, root, keys)};
+  if (const std::optional<JsonNode> presets = root.find("presets")) {
+    for (const auto& [name, preset] : presets->members()) {
+      if (config.presets.set(name, read_for(workload, preset, {})).preset) {
+        throw preset.error("a preset cannot name another");
+      }
+    }
+  }
+  return config;
+}
+
+void Catalog::load_workload_config(const JsonNode& root) {
+  const bool is_loaded = std::ranges::any_of(user_, [&](const WorkloadConfig& config) {
+    return fs::equivalent(config.user_file, root.file());
+  });
+  if (is_loaded) return;
+  user_.push_back(read_workload_config(root));
+  user_.back().user_file = root.file();
+}
+
+void Catalog::load_suite(const JsonNode& root) {
+  root.allow_keys({"$schema", "cases"});
+  const JsonNode cases = root.at("cases");
+  if (cases.items().empty()) throw cases.error("the list is empty");
+  for (const JsonNode& entry : cases.items()) {
+    if (const std::optional<JsonNode> config = entry.find("config")) {
+      load_workload_config(JsonNode::read(config->path()));
+    }
+    const Workload& workload = workload_of(entry);
+    suite_.push_back(
+        {entry, workload.info().name, read_for(workload, entry, {"workload", "config"})});
+  }
+}
+
+std::vector<const WorkloadConfig*> Catalog::configs_of(const std::string& workload) {
+  if (!shipped_.contains(workload)) {
+    const fs::path file = install_prefix() / "share/bench/configs/workloads" / (workload + ".json");
+    // A user's own workload has none.
+    const bool has_file = fs::exists(file) || user_files(workload).empty();
+    shipped_.set(workload, has_file ? std::optional(read_workload_config(JsonNode::read(file)))
+                                    : std::nullopt);
+  }
+  std::vector<const WorkloadConfig*> configs;
+  if (const std::optional<WorkloadConfig>& shipped = shipped_.at(workload)) {
+    configs.push_back(&*shipped);
+  }
+  for (const WorkloadConfig& config : user_) {
+    if (config.workload == workload) configs.push_back(&config);
+  }
+  return configs;
+}
+
+std::vector<std::string> Catalog::configured_workloads() const {
+  std::vector<std::string> names;
+  for (const WorkloadConfig& config : user_) add_once(names, config.workload);
+  return names;
+}
+
+std::vector<std::string> Catalog::user_files(const std::string& workload) const {
+  std::vector<std::string> files;
+  for (const WorkloadConfig& config : user_) {
+    if (config.workload == workload) files.push_back(config.user_file);
+  }
+  return files;
+}
+
+std::vector<std::string> Catalog::presets(const std::string& workload) {
+  std::vector<std::string> names;
+  for (const WorkloadConfig* config : configs_of(workload)) {
+    for (const std::string& name : config->presets.names()) add_once(names, name);
+  }
+  if (names.empty()) names.emplace_back(kDefaultPreset);
+  return names;
+}
+
+std::string Catalog::default_preset(const std::string& workload) {
+  const std::vector<std::string> names = presets(workload);
+  std::string name = std::ranges::count(names, kDefaultPreset) > 0 ? kDefaultPreset : names.front();
+  for (const WorkloadConfig* config : configs_of(workload)) {
+    name = config->defaults.preset.value_or(name);
+  }
+  return name;
+}
+
+Selection Catalog::resolve(const std::string& workload, const std::string& preset) {
+  if (const auto known = presets(workload); std::ranges::count(known, preset) == 0) {
+    throw unknown_name(workload + " preset", preset, known);
+  }
+  Selection selection;
+  for (const WorkloadConfig* config : configs_of(workload)) {
+    selection.override_with(config->defaults);
+    if (const Selection* named = config->presets.find(preset)) selection.override_with(*named);
+  }
+  return selection;
+}
+
+const Implementation& Catalog::plugin(const fs::path& file) {
+  const std::string key = fs::weakly_canonical(file);
+  if (!plugins_.contains(key)) plugins_.set(key, &extensions_.add_plugin(file));
+  return *plugins_.at(key);
+}
+
+}  // namespace bench
