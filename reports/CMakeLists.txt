@@ -1,1 +1,2 @@
-bench_library(reports LINK bench_analysis bench_core fmt::fmt nlohmann_json::nlohmann_json)
+bench_library(reports LINK bench_analysis bench_core bench_store fmt::fmt
+              nlohmann_json::nlohmann_json)

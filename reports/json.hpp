@@ -1,12 +1,25 @@
 #pragma once
 
+#include <span>
 #include <string>
 
-#include "harness/core/result.hpp"
+#include "reports/json_text.hpp"
+#include "reports/report.hpp"
 
 namespace bench {
 
-/// The document that `bench run --json` prints.
-std::string run_json(const Run& run);
+/// The document that `bench run --json` and `bench gate --json` print. A gate's `results` are its
+/// verdicts.
+std::string run_json(const Run& run, std::span<const Ceilings> ceilings = {});
+
+std::string json_report(const Report& report);
+
+/// The parts of that document.
+Json json_of(const Run& run);
+Json json_of(const Standing& row, const Run& run);
+Json json_of(const Comparison& comparison, const Run& run);
+Json json_of(const Ceilings& ceilings);
+Json json_of(const Params& params);
+Json json_of(const std::optional<Interval>& interval);
 
 }  // namespace bench

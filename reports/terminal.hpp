@@ -3,12 +3,20 @@
 #include <span>
 #include <string>
 
-#include "harness/core/result.hpp"
+#include "reports/report.hpp"
+
+// Everything here is at most 80 columns wide.
 
 namespace bench {
 
-/// The comparison of one case's results, at most 80 columns wide.
-std::string case_table(std::span<const Result> results, bool colour);
+/// The comparison of one case's results.
+std::string case_table(std::span<const Result> results, const Facts& machine,
+                       std::span<const Ceilings> ceilings, bool colour);
+
+/// The gate's verdicts.
+std::string gate_table(std::span<const Comparison> comparisons, bool colour);
+
+std::string terminal_report(const Report& report);
 
 /// Whether standard output is a terminal whose user has not set NO_COLOR.
 bool stdout_takes_colour();

@@ -1,30 +1,68 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
+#include "harness/core/ceilings.hpp"
 #include "harness/core/result.hpp"
+#include "harness/store/history.hpp"
+#include "harness/store/sqlite.hpp"
 
 namespace bench {
 
-/// The results file. Whatever goes wrong with it is a UsageError that names it.
+/// What a merge added.
+struct MergeCount {
+  std::size_t runs = 0;
+  std::size_t results = 0;
+  std::size_t comparisons = 0;
+  std::size_t ceilings = 0;
+};
+
+/// The results file. Whatever goes wrong with it is a UsageError that names it. Each change is one
+/// transaction, and any number of processes may use the file at once.
 class Database {
  public:
   enum class Access { read, write };
 
   /// For writing, creates the file if need be, and fails now if a later write would.
   Database(const std::filesystem::path& file, Access access);
-  ~Database();
 
-  /// Stores all of `run` but its results, and sets its id and uid.
+  const std::filesystem::path& file() const { return connection_.file(); }
+
+  /// Stores all of `run` but its results and comparisons. Sets its id, its uid and, if that is
+  /// empty, its start.
   void begin_run(Run& run);
-  /// One transaction.
   void add_result(const Run& run, const Result& result);
+  void add_comparison(const Run& run, const Comparison& comparison);
   void finish_run(Run& run);
+  /// Sets `measured_at`.
+  void add_ceilings(Ceilings& ceilings);
+
+  /// Adds whatever `sources` hold and this does not.
+  MergeCount merge(std::span<const Database> sources);
+
+  /// The run with this id or label; without a name, the latest. A label means its latest run, or if
+  /// that is a shard, the latest of each shard at the same commit, in their order.
+  std::vector<Run> find_run(const std::optional<std::string>& name) const;
+
+  /// Oldest first.
+  std::vector<Ceilings> ceilings() const;
+
+  /// The latest `limit` runs, oldest first.
+  std::vector<RunSummary> recent_runs(std::int64_t limit) const;
+
+  /// The workloads that have results.
+  std::vector<std::string> workloads() const;
+
+  /// Each trend's latest `limit` points from runs that started no later than `until`.
+  std::vector<Trend> trends(const std::string& workload, std::size_t limit,
+                            const std::optional<std::string>& until = std::nullopt) const;
 
  private:
-  struct Connection;
-  std::unique_ptr<Connection> connection_;
+  sql::Connection connection_;
 };
 
 }  // namespace bench

@@ -3,10 +3,8 @@
 #include <sqlite3.h>
 
 #include <cstring>
-#include <stdexcept>
 #include <vector>
 
-#include "harness/core/error.hpp"
 #include "harness/core/text.hpp"
 
 namespace bench::sql {
@@ -39,6 +37,10 @@ std::string reason_for(int code, sqlite3* handle) {
 }
 
 }  // namespace
+
+UsageError refusal(const std::filesystem::path& file, const std::string& reason) {
+  return UsageError("cannot use the database " + file.string() + ": " + reason);
+}
 
 Statement::Statement(const Connection& connection, const std::string& sql)
     : connection_(&connection), handle_(nullptr, sqlite3_finalize) {
@@ -101,7 +103,7 @@ int Statement::index_of(std::string_view column) const {
   for (int index = 0; index < sqlite3_column_count(handle_.get()); ++index) {
     if (sqlite3_column_name(handle_.get(), index) == column) return index;
   }
-  connection_->refuse("it lacks the column " + std::string(column));
+  throw refusal(connection_->file(), "it lacks the column " + std::string(column));
 }
 
 bool Statement::is_null(std::string_view column) const {
@@ -144,12 +146,8 @@ std::int64_t Connection::insert(std::string_view table, std::initializer_list<Fi
   return sqlite3_last_insert_rowid(handle_.get());
 }
 
-void Connection::refuse(const std::string& reason) const {
-  throw UsageError("cannot use the database " + file_.string() + ": " + reason);
-}
-
 void Connection::check(int code) const {
-  if (code != SQLITE_OK) refuse(reason_for(code, handle_.get()));
+  if (code != SQLITE_OK) throw refusal(file_, reason_for(code, handle_.get()));
 }
 
 Transaction::Transaction(const Connection& connection, Kind kind) : connection_(connection) {

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <variant>
 
+#include "harness/core/error.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -31,6 +33,8 @@ struct Field {
   std::string_view column;
   Value value;
 };
+
+UsageError refusal(const std::filesystem::path& file, const std::string& reason);
 
 class Connection;
 
@@ -71,8 +75,6 @@ class Connection {
   Statement query(const std::string& sql, std::initializer_list<Value> values = {}) const;
   /// Gives the new row's id.
   std::int64_t insert(std::string_view table, std::initializer_list<Field> fields) const;
-
-  [[noreturn]] void refuse(const std::string& reason) const;
 
  private:
   friend class Statement;

@@ -1,0 +1,91 @@
+#include "harness/store/database.hpp"
+
+#include "harness/store/rows.hpp"
+#include "harness/store/schema.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = sql::Transaction::Kind;
+
+sql::Connection connect(const fs::path& file, Database::Access access) {
+  const bool writes = access == Database::Access::write;
+  std::error_code ignored;  // What else is wrong with the path, SQLite reports.
+  const fs::file_status status = fs::status(file, ignored);
+  if (status.type() == fs::file_type::not_found && !writes) {
+    throw sql::refusal(file, "there is no such file; `bench run` makes one, or name it with --db");
+  }
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    throw sql::refusal(file, "it is not a regular file; name another with --db");
+  }
+  sql::Connection connection(file, writes);
+  if (writes) {
+    prepare_for_writing(connection);
+  } else {
+    require_schema(connection);
+  }
+  return connection;
+}
+
+std::string evaluate(const sql::Connection& connection, const std::string& expression) {
+  sql::Statement row = connection.query("SELECT " + expression + " AS value");
+  row.step();
+  return row.text("value");
+}
+
+std::string now(const sql::Connection& connection) {
+  return evaluate(connection, "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')");
+}
+
+std::int64_t next_position(const sql::Connection& connection, const std::string& table,
+                           const Run& run) {
+  sql::Statement row = connection.query(
+      "SELECT max(position) + 1 AS next FROM " + table + " WHERE run_id = ?", {run.id});
+  row.step();
+  return row.integer("next");
+}
+
+}  // namespace
+
+Database::Database(const fs::path& file, Access access) : connection_(connect(file, access)) {}
+
+void Database::begin_run(Run& run) {
+  sql::Transaction transaction(connection_, Kind::write);
+  run.uid = evaluate(connection_, "lower(hex(randomblob(16)))");
+  if (run.started_at.empty()) run.started_at = now(connection_);
+  run.id = insert_run(connection_, run);
+  transaction.commit();
+}
+
+void Database::add_result(const Run& run, const Result& result) {
+  sql::Transaction transaction(connection_, Kind::write);
+  insert_result(connection_, run.id, next_position(connection_, "results", run), result);
+  transaction.commit();
+}
+
+void Database::add_comparison(const Run& run, const Comparison& comparison) {
+  sql::Transaction transaction(connection_, Kind::write);
+  insert_comparison(connection_, run.id, next_position(connection_, "comparisons", run),
+                    comparison);
+  transaction.commit();
+}
+
+void Database::finish_run(Run& run) {
+  connection_.query("UPDATE runs SET finished = 1 WHERE id = ?", {run.id}).step();
+  run.finished = true;
+}
+
+void Database::add_ceilings(Ceilings& ceilings) {
+  ceilings.measured_at = now(connection_);
+  insert_ceilings(connection_, ceilings);
+}
+
+std::vector<Ceilings> Database::ceilings() const {
+  std::vector<Ceilings> all;
+  sql::Statement row = connection_.query("SELECT * FROM ceilings ORDER BY measured_at, id");
+  while (row.step()) all.push_back(read_ceilings(row));
+  return all;
+}
+
+}  // namespace bench

@@ -1,0 +1,149 @@
+#include "reports/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace bench {
+namespace {
+
+constexpr int kSchemaVersion = 1;
+
+Json facts_json(const Facts& facts) {
+  Json object = Json::object();
+  for (const auto& [name, value] : facts) object[name] = value;
+  return object;
+}
+
+Json inputs_json(const Named<InputRecord>& inputs) {
+  Json object = Json::object();
+  for (const auto& [name, input] : inputs) {
+    object[name] = {{"file", input.file.empty() ? Json() : Json(input.file)},
+                    {"spec", input.spec},
+                    {"hash", input.hash}};
+  }
+  return object;
+}
+
+/// The keys that results and verdicts share.
+template <class Record>
+Json case_json(const Record& record, const Run& run) {
+  return {{"run_id", run.id},
+          {"workload", record.workload},
+          {"impl", record.impl},
+          {"device", record.device},
+          {"preset", record.preset},
+          {"precision", record.precision ? Json(to_string(*record.precision)) : Json()},
+          {"params", json_of(record.params)},
+          {"threads", record.threads},
+          {"tolerance", record.tolerance}};
+}
+
+}  // namespace
+
+std::string run_json(const Run& run, std::span<const Ceilings> ceilings) {
+  return json_report({{run}, {ceilings.begin(), ceilings.end()}});
+}
+
+std::string json_report(const Report& report) {
+  Json document{{"schema", kSchemaVersion}, {"run", json_of(report.runs.front())}};
+  if (report.runs.size() > 1) {
+    for (const Run& run : report.runs) document["runs"].push_back(json_of(run));
+  }
+  Json& results = document["results"] = Json::array();
+  for (const Section& section : sections_of(report)) {
+    for (const RankedCase& ranked : section.cases) {
+      for (const Standing& row : ranked.standings.rows) {
+        results.push_back(json_of(row, *ranked.run));
+      }
+    }
+    for (const Run& run : section.parts) {
+      for (const Comparison& comparison : run.comparisons) {
+        results.push_back(json_of(comparison, run));
+      }
+    }
+  }
+  return json_text(document);
+}
+
+Json json_of(const Run& run) {
+  return {{"id", run.id},
+          {"uid", run.uid},
+          {"label", or_null(run.label)},
+          {"started_at", run.started_at},
+          {"finished", run.finished},
+          {"command", run.command},
+          {"shard", or_null(run.shard)},
+          {"git_commit", or_null(run.git_commit)},
+          {"git_dirty", run.git_dirty},
+          {"machine", facts_json(run.machine)},
+          {"build", facts_json(run.build)}};
+}
+
+Json json_of(const Standing& row, const Run& run) {
+  const Result& result = *row.result;
+  Json object = case_json(result, run);
+  object.update(Json{{"inputs", inputs_json(result.inputs)},
+                     {"status", to_string(result.status)},
+                     {"message", result.message},
+                     {"warnings", row.warnings},
+                     {"median_s", or_null(result.median_s)},
+                     {"interval_s", json_of(result.interval_s)},
+                     {"speed_up", or_null(row.speed_up)},
+                     {"setup_s", or_null(result.setup_s)},
+                     {"first_call_s", or_null(result.first_call_s)},
+                     {"upload_s", or_null(result.upload_s)},
+                     {"download_s", or_null(result.download_s)},
+                     {"bytes", result.bytes},
+                     {"flops", result.flops},
+                     {"ceiling", row.share ? Json(row.share->ceiling) : Json()},
+                     {"ceiling_share", row.share ? Json(row.share->share) : Json()},
+                     {"max_error", or_null(result.max_error)},
+                     {"error_ratio", or_null(result.error_ratio)},
+                     {"checked_fraction", or_null(result.checked_fraction)},
+                     {"build", facts_json(result.build)},
+                     {"command", result.command},
+                     {"samples_s", result.samples_s}});
+  return object;
+}
+
+Json json_of(const Comparison& comparison, const Run& run) {
+  Json object = case_json(comparison, run);
+  object.update(Json{{"baseline", comparison.baseline},
+                     {"verdict", to_string(comparison.verdict)},
+                     {"message", comparison.message},
+                     {"threshold", comparison.threshold},
+                     {"ratio", or_null(comparison.ratio)},
+                     {"interval", json_of(comparison.interval)},
+                     {"baseline_s", or_null(comparison.baseline_s)},
+                     {"candidate_s", or_null(comparison.candidate_s)},
+                     {"elapsed_s", comparison.elapsed_s},
+                     {"command", comparison.command},
+                     {"pair_ratios", comparison.pair_ratios}});
+  return object;
+}
+
+Json json_of(const Ceilings& ceilings) {
+  return {{"device", ceilings.device},
+          {"host", ceilings.host},
+          {"hardware", ceilings.hardware},
+          {"threads", ceilings.threads},
+          {"measured_at", ceilings.measured_at},
+          {"memory_bytes_per_s", ceilings.memory_bytes_per_s},
+          {"cache_bytes", ceilings.cache_bytes},
+          {"f64_flops_per_s", ceilings.f64_flops_per_s},
+          {"f32_flops_per_s", ceilings.f32_flops_per_s},
+          {"half_flops_per_s", ceilings.half_flops_per_s}};
+}
+
+Json json_of(const Params& params) {
+  Json object = Json::object();
+  for (const auto& [name, value] : params) {
+    object[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  return object;
+}
+
+Json json_of(const std::optional<Interval>& interval) {
+  return interval ? Json::array({interval->low, interval->high}) : Json();
+}
+
+}  // namespace bench

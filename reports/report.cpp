@@ -1,0 +1,57 @@
+#include "reports/report.hpp"
+
+#include <algorithm>
+
+#include "harness/core/text.hpp"
+#include "reports/case_id.hpp"
+
+namespace bench {
+namespace {
+
+bool is_another_shard(const Run& run, std::span<const Run> others) {
+  const Run& first = others.front();
+  return run.label && run.shard && first.shard && run.label == first.label &&
+         run.git_commit == first.git_commit &&
+         split(*run.shard, '/').back() == split(*first.shard, '/').back() &&
+         std::ranges::find(others, run.shard, &Run::shard) == others.end();
+}
+
+Section section_of(std::span<const Run> parts, const Report& report) {
+  Section section{parts};
+  std::vector<CaseId> ids;
+  for (const Run& run : parts) {
+    for (const std::span<const Result> results : split_into_cases(run.results)) {
+      ids.push_back(case_id(results.front()));
+      section.cases.push_back(
+          {&run, "", rank(results, run.machine, report.ceilings, report.baseline)});
+    }
+    section.comparisons.insert(section.comparisons.end(), run.comparisons.begin(),
+                               run.comparisons.end());
+  }
+  const std::vector<std::string> names = short_names(ids);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    RankedCase& ranked = section.cases[index];
+    ranked.name = names[index];
+    for (const auto& [name, input] : inputs_of(ranked.standings)) {
+      if (input.file.empty()) continue;
+      ranked.name += " " + input.file.substr(input.file.rfind('/') + 1);
+      break;
+    }
+  }
+  return section;
+}
+
+}  // namespace
+
+std::vector<Section> sections_of(const Report& report) {
+  std::vector<Section> sections;
+  for (std::span<const Run> rest = report.runs; !rest.empty();) {
+    std::size_t count = 1;
+    while (count < rest.size() && is_another_shard(rest[count], rest.first(count))) ++count;
+    sections.push_back(section_of(rest.first(count), report));
+    rest = rest.subspan(count);
+  }
+  return sections;
+}
+
+}  // namespace bench

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/core/ceilings.hpp"
+#include "harness/core/result.hpp"
+#include "harness/store/history.hpp"
+#include "reports/standings.hpp"
+
+namespace bench {
+
+/// All that any format is rendered from.
+struct Report {
+  /// One or more. The shards of a label follow each other.
+  std::vector<Run> runs;
+  std::vector<Ceilings> ceilings;
+  /// Those that end in one of `runs`.
+  std::vector<Trend> trends;
+  /// The implementation that speed-ups are against; by default each case's slowest right one.
+  std::optional<std::string> baseline;
+  bool colour = false;
+};
+
+struct RankedCase {
+  const Run* run = nullptr;
+  std::string name;
+  Standings standings;
+};
+
+/// What a reader takes for one run: a stored one, or the shards of one label.
+struct Section {
+  std::span<const Run> parts;
+  std::vector<RankedCase> cases;
+  std::vector<Comparison> comparisons;
+};
+
+/// These point into `report`.
+std::vector<Section> sections_of(const Report& report);
+
+}  // namespace bench

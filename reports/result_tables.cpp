@@ -1,0 +1,132 @@
+#include "reports/result_tables.hpp"
+
+#include <algorithm>
+
+#include "harness/core/text.hpp"
+#include "reports/case_id.hpp"
+#include "reports/text.hpp"
+
+namespace bench {
+namespace {
+
+/// Operations a byte from which arithmetic, and not memory, limits every current device.
+constexpr double kArithmeticIntensity = 4;
+
+std::string time_text(std::optional<double> seconds) {
+  return seconds ? seconds_text(*seconds) : "";
+}
+
+std::vector<Table::Note> notes_on(const Standing& row) {
+  const Result& result = *row.result;
+  std::vector<Table::Note> notes;
+  if (!result.message.empty()) {
+    notes.push_back({result.message, is_failure(result.status) ? Tone::bad : Tone::faint});
+  }
+  if (result.tolerance != 1) notes.push_back({tolerance_text(result.tolerance), Tone::doubtful});
+  if (result.status == Status::ok && result.checked_fraction.value_or(1) < 1) {
+    notes.push_back(
+        {"reference covers " + percent_text(*result.checked_fraction) + " of the rows"});
+  }
+  for (const std::string& warning : row.warnings) {
+    notes.push_back({"warning: " + warning, Tone::doubtful});
+  }
+  return notes;
+}
+
+Table::Row standing_row(const Standing& row, bool counts_flops) {
+  const Result& result = *row.result;
+  Table::Row shown{{result.impl, to_string(result.status)}, Tone::plain, notes_on(row)};
+  const std::optional<double> time = ranked_time(result);
+  if (!time) {
+    shown.tone = is_failure(result.status) ? Tone::bad : Tone::faint;
+    return shown;
+  }
+  if (row.is_fastest) shown.tone = Tone::good;
+  const double work = counts_flops ? result.flops : result.bytes;
+  shown.cells.insert(shown.cells.end(),
+                     {seconds_text(*time), interval_text(*time, result.interval_s),
+                      row.speed_up ? figure_text(*row.speed_up) + "x" : "",
+                      work > 0 ? figure_text(work / *time / 1e9) : "",
+                      row.share ? percent_text(row.share->share) + " " + row.share->ceiling : "",
+                      time_text(transfer_time(result))});
+  return shown;
+}
+
+Tone tone_of(GateVerdict verdict) {
+  if (is_regression(verdict)) return Tone::bad;
+  if (verdict == GateVerdict::inconclusive) return Tone::doubtful;
+  return verdict == GateVerdict::faster ? Tone::good : Tone::plain;
+}
+
+Table::Row verdict_row(const Comparison& comparison, const std::string& case_name) {
+  const std::optional<Interval>& interval = comparison.interval;
+  Table::Row row{{case_name + " " + comparison.impl, to_string(comparison.verdict),
+                  comparison.ratio ? change_text(*comparison.ratio) : "",
+                  interval ? change_text(interval->low) + ".." + change_text(interval->high) : "",
+                  time_text(comparison.baseline_s), time_text(comparison.candidate_s)},
+                 tone_of(comparison.verdict)};
+  if (!comparison.message.empty()) row.notes.push_back({comparison.message});
+  if (comparison.tolerance != 1) {
+    row.notes.push_back({tolerance_text(comparison.tolerance), Tone::doubtful});
+  }
+  return row;
+}
+
+}  // namespace
+
+Table standings_table(const Standings& standings) {
+  const Result& first = *standings.rows.front().result;
+  const bool counts_flops = std::ranges::any_of(standings.rows, [](const Standing& row) {
+    return row.result->flops > kArithmeticIntensity * row.result->bytes;
+  });
+  std::vector<std::string> settings = assignments(settings_of(case_id(first)));
+  for (const auto& [name, input] : inputs_of(standings)) {
+    if (!input.file.empty()) settings.push_back(name + "=" + input.file);
+  }
+  Table table{family_name(case_id(first)),
+              join(settings, " "),
+              {{"impl"},
+               {"status"},
+               {"median", true},
+               {"interval", true},
+               {"speed-up", true},
+               {counts_flops ? "GFLOP/s" : "GB/s", true},
+               {"ceiling", true},
+               {"transfer", true}}};
+  for (const Standing& row : standings.rows) table.rows.push_back(standing_row(row, counts_flops));
+  return table;
+}
+
+Table verdict_table(std::span<const Comparison> comparisons) {
+  Table table{.columns = {{"case"},
+                          {"verdict"},
+                          {"time", true},
+                          {"interval", true},
+                          {"baseline", true},
+                          {"candidate", true}}};
+  if (comparisons.empty()) return table;
+  const Comparison& first = comparisons.front();
+  table.title = "Against " + first.baseline;
+  table.subtitle = "threshold " + percent_text(first.threshold);
+  std::vector<CaseId> ids;
+  for (const Comparison& comparison : comparisons) ids.push_back(case_id(comparison));
+  const std::vector<std::string> names = short_names(ids);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const Comparison& comparison = comparisons[index];
+    Table::Row& row = table.rows.emplace_back(verdict_row(comparison, names[index]));
+    if (comparison.threshold != first.threshold) {
+      row.notes.push_back({"threshold " + percent_text(comparison.threshold)});
+    }
+  }
+  return table;
+}
+
+std::string interval_text(double median, const std::optional<Interval>& interval) {
+  if (!interval) return "";
+  const double reach = std::max(median - interval->low, interval->high - median) / median;
+  return "+/-" + change_text(1 + reach).substr(1);
+}
+
+std::string tolerance_text(double tolerance) { return "allowed error x" + exact_text(tolerance); }
+
+}  // namespace bench

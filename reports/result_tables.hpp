@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "reports/standings.hpp"
+#include "reports/table.hpp"
+
+// What the terminal and Markdown both show.
+
+namespace bench {
+
+Table standings_table(const Standings& standings);
+
+/// The gate's verdicts, each named by its case.
+Table verdict_table(std::span<const Comparison> comparisons);
+
+/// How far the median's interval reaches on its longer side: "+/-1.2%". Empty without one.
+std::string interval_text(double median, const std::optional<Interval>& interval);
+
+/// A factor other than 1, which must show wherever its result does.
+std::string tolerance_text(double tolerance);
+
+}  // namespace bench

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/core/ceilings.hpp"
+#include "harness/core/result.hpp"
+
+namespace bench {
+
+/// A result among the others of its case. Without a right answer it has no figures.
+struct Standing {
+  const Result* result = nullptr;
+  std::optional<double> speed_up;
+  /// Of two or more.
+  bool is_fastest = false;
+  const Ceilings* ceilings = nullptr;
+  std::optional<CeilingShare> share;
+  /// The result's own, and the ceiling's.
+  std::vector<std::string> warnings;
+};
+
+/// The results of one case on one machine: the only ones that are ever ranked together.
+struct Standings {
+  std::vector<Standing> rows;
+  /// What the speed-ups are against. Null if that gave no right answer here.
+  const Result* baseline = nullptr;
+};
+
+/// Without a name, the baseline is the slowest right result.
+Standings rank(std::span<const Result> results, const Facts& machine,
+               std::span<const Ceilings> ceilings, const std::optional<std::string>& baseline);
+
+/// A run's results, cut wherever the case or its data changes.
+std::vector<std::span<const Result>> split_into_cases(std::span<const Result> results);
+
+/// Empty unless the result is right.
+std::optional<double> ranked_time(const Result& result);
+
+/// Inputs there and outputs back. Empty on the CPU.
+std::optional<double> transfer_time(const Result& result);
+
+/// The inputs of the first result that has any.
+const Named<InputRecord>& inputs_of(const Standings& standings);
+
+}  // namespace bench
