@@ -8,6 +8,9 @@
 
 namespace bench::cuda {
 
+/// What a load or store moves when its neighbours in the warp go elsewhere.
+inline constexpr int kSectorBytes = 32;
+
 /// What one item of a kernel's work costs at worst, summed over its threads.
 struct Effort {
   double instructions = 0;

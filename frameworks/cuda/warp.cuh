@@ -9,6 +9,11 @@ inline constexpr unsigned kAllLanes = 0xFFFFFFFF;
 __device__ inline int lane_index() { return threadIdx.x % kWarpSize; }
 __device__ inline int warp_index() { return threadIdx.x / kWarpSize; }
 
+/// How many of the lanes in `mask` come before this one.
+__device__ inline int count_lanes_below(unsigned mask) {
+  return __popc(mask & ((1U << lane_index()) - 1));
+}
+
 /// Combines the values of all lanes, and gives each the result.
 template <class T, class Combine>
 __device__ T warp_reduce(T value, Combine combine) {
@@ -31,6 +36,14 @@ __device__ T warp_min(T value) {
 template <class T>
 __device__ T warp_max(T value) {
   return warp_reduce(value, [](T a, T b) { return b > a ? b : a; });
+}
+
+__device__ inline unsigned warp_or(unsigned bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(kAllLanes, bits);
+#else
+  return warp_reduce(bits, [](unsigned a, unsigned b) { return a | b; });
+#endif
 }
 
 }  // namespace bench::cuda

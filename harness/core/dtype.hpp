@@ -47,14 +47,14 @@ decltype(auto) with_float_type(DType dtype, Body&& body) {
 }
 
 constexpr std::int64_t size_of(DType dtype) {
-  return with_type(dtype, []<class T>() { return std::int64_t{sizeof(T)}; });
+  return with_type(dtype, [&]<class T>() { return std::int64_t{sizeof(T)}; });
 }
 
 template <class T>
 consteval DType dtype_of() {
   for (int number = 0; number <= static_cast<int>(DType::f64); ++number) {
     const auto dtype = static_cast<DType>(number);
-    if (with_type(dtype, []<class U>() { return std::is_same_v<U, std::remove_cv_t<T>>; })) {
+    if (with_type(dtype, [&]<class U>() { return std::is_same_v<U, std::remove_cv_t<T>>; })) {
       return dtype;
     }
   }

@@ -1,0 +1,16 @@
+#include "harness/core/registry.hpp"
+#include "workloads/knn/cuda_exact.hpp"
+
+namespace bench::knn {
+namespace {
+
+const Registration kFused(Implementation{
+    .workload = "knn",
+    .name = "cuda-fused",
+    .device = "cuda",
+    .summary = "tiles in shared memory, with the selection fused in",
+    .setup = setup_by_precision<ExactSearch>,
+});
+
+}  // namespace
+}  // namespace bench::knn

@@ -1,0 +1,205 @@
+#pragma once
+
+// The search for any k and dim. A block streams a slice of the training set through shared memory,
+// a tile of rows and a strip of columns at a time, copying the next while it works on this one.
+// Each warp has queries of its own, so selecting needs neither atomics nor the block's barrier.
+//
+// With eight queries to a warp (wide), a value read from shared memory is used often enough for
+// arithmetic to be the limit. With one (narrow), a few queries run at the speed of memory.
+
+#include <cstdint>
+
+#include "frameworks/cuda/chunk.cuh"
+#include "frameworks/cuda/warp.cuh"
+#include "workloads/knn/exact/job.cuh"
+#include "workloads/knn/exact/warp_queue.cuh"
+
+namespace bench::knn::exact {
+
+inline constexpr int kTiledWarps = 8;
+inline constexpr int kTiledThreads = kTiledWarps * cuda::kWarpSize;
+inline constexpr int kRowsPerLane = kTileRows / cuda::kWarpSize;
+
+/// A strip of the block's queries and of one tile's rows.
+template <class T, Method kMethod>
+struct Strip {
+  static constexpr int kQueriesPerWarp = kMethod == Method::wide ? 8 : 1;
+  static constexpr int kQueries = kTiledWarps * kQueriesPerWarp;
+  static constexpr int kChunks = kMethod == Method::wide ? 4 : 8;
+  static constexpr int kColumns = kChunks * Chunk<T>::kSize;
+
+  // An odd stride puts neighbouring rows in different banks.
+  Chunk<T> queries[kQueries][kChunks + 1];
+  Chunk<T> rows[kTileRows][kChunks + 1];
+};
+
+/// One block's search of one slice for one group of queries.
+template <class T, Method kMethod>
+class SliceSearch {
+  using Stage = Strip<T, kMethod>;
+  static constexpr int kQueriesPerWarp = Stage::kQueriesPerWarp;
+  using Distances = T[kQueriesPerWarp][kRowsPerLane];
+
+ public:
+  __device__ SliceSearch(const Job<T>& job, const Item& item)
+      : dim_(job.sizes.dim),
+        k_(job.sizes.k),
+        rows_(item.rows),
+        train_(job.data.train + item.first_row * dim_),
+        own_queries_(min(item.queries - first_own_query(), kQueriesPerWarp)) {
+    if (copied_line() < item.queries) {
+      copied_query_ = job.data.queries + job.batch.query(item.first_query + copied_line()) * dim_;
+    }
+  }
+
+  /// This warp's queries, within the group.
+  __device__ static int first_own_query() { return cuda::warp_index() * kQueriesPerWarp; }
+  __device__ int own_queries() const { return own_queries_; }
+  __device__ WarpQueue<T> queue(int own) const {
+    return {reinterpret_cast<Candidate<T>*>(stages() + 2), first_own_query() + own, k_};
+  }
+
+  __device__ void run() const {
+    for (int own = 0; own < own_queries_; ++own) queue(own).clear();
+    int current = 0;
+    start_copy(stages()[current], 0, 0);
+    for (unsigned tile = 0; tile < rows_; tile += kTileRows) {
+      Distances distances = {};
+      for (int column = 0; column < dim_; column += Stage::kColumns, current ^= 1) {
+        __pipeline_wait_prior(0);
+        __syncthreads();
+        const bool last = column + Stage::kColumns >= dim_;
+        start_copy(stages()[current ^ 1], last ? tile + kTileRows : tile,
+                   last ? 0 : column + Stage::kColumns);
+        if (own_queries_ > 0) accumulate(stages()[current], dim_ - column, distances);
+      }
+      if (own_queries_ > 0) select(distances, tile);
+    }
+  }
+
+ private:
+  __device__ static Stage* stages() { return shared_memory<Stage>(); }
+  __device__ static int copied_line() { return threadIdx.x / Stage::kChunks; }
+
+  /// Lines past the group or the slice keep what they held, and `select` ignores them.
+  __device__ void start_copy(Stage& stage, unsigned tile, int first_column) const {
+    constexpr int kLinesAtOnce = kTiledThreads / Stage::kChunks;
+    static_assert(Stage::kQueries <= kLinesAtOnce);
+    const int chunk = threadIdx.x % Stage::kChunks;
+    const int column = first_column + chunk * Chunk<T>::kSize;
+    if (column < dim_ && tile < rows_) {
+      if (copied_query_ != nullptr) {
+        copy_chunk(stage.queries[copied_line()][chunk], copied_query_, column, dim_);
+      }
+#pragma unroll
+      for (int pass = 0; pass < kTileRows / kLinesAtOnce; ++pass) {
+        const int line = pass * kLinesAtOnce + copied_line();
+        const T* row = train_ + std::uint64_t{tile + line} * static_cast<unsigned>(dim_);
+        if (tile + line < rows_) copy_chunk(stage.rows[line][chunk], row, column, dim_);
+      }
+    }
+    __pipeline_commit();
+  }
+
+  __device__ static void accumulate(const Stage& stage, int columns_left, Distances& distances) {
+    const int chunks = min(ceil_div(columns_left, +Chunk<T>::kSize), Stage::kChunks);
+#pragma unroll(kMethod == Method::wide ? 1 : 2)
+    for (int chunk = 0; chunk < chunks; ++chunk) {
+      Chunk<T> rows[kRowsPerLane];
+#pragma unroll
+      for (int r = 0; r < kRowsPerLane; ++r) {
+        rows[r] = stage.rows[r * cuda::kWarpSize + cuda::lane_index()][chunk];
+      }
+#pragma unroll
+      for (int q = 0; q < kQueriesPerWarp; ++q) {
+        const Chunk<T> query = stage.queries[first_own_query() + q][chunk];
+#pragma unroll
+        for (int r = 0; r < kRowsPerLane; ++r) {
+          distances[q][r] = add_squared_differences(distances[q][r], query, rows[r]);
+        }
+      }
+    }
+  }
+
+  /// A bit for each of the warp's queries that has a row of this tile among its nearest.
+  __device__ unsigned queries_with_candidates(const Distances& distances) const {
+    unsigned found = 0;
+#pragma unroll
+    for (int q = 0; q < kQueriesPerWarp; ++q) {
+      Key<T> least = key_of(distances[q][0]);
+#pragma unroll
+      for (int r = 1; r < kRowsPerLane; ++r) least = min(least, key_of(distances[q][r]));
+      if (least < queue(q).worst().key) found |= 1U << q;
+    }
+    return cuda::warp_or(found) & ((1U << own_queries_) - 1);
+  }
+
+  __device__ void select(const Distances& distances, unsigned tile) const {
+    for (unsigned left = queries_with_candidates(distances); left != 0; left &= left - 1) {
+      const int own = __ffs(left) - 1;
+      // Picked by comparison, as a variable index would move the registers to local memory.
+      T picked[kRowsPerLane];
+#pragma unroll
+      for (int q = 0; q < kQueriesPerWarp; ++q) {
+#pragma unroll
+        for (int r = 0; r < kRowsPerLane; ++r) {
+          if (q == 0 || q == own) picked[r] = distances[q][r];
+        }
+      }
+#pragma unroll
+      for (int r = 0; r < kRowsPerLane; ++r) {
+        const unsigned row = tile + r * cuda::kWarpSize + cuda::lane_index();
+        queue(own).offer(row < rows_ ? Candidate<T>{key_of(picked[r]), row} : Candidate<T>::none());
+      }
+    }
+  }
+
+  int dim_;
+  int k_;
+  unsigned rows_;
+  const T* train_;
+  /// Not above 0 for a warp that only helps to copy.
+  int own_queries_;
+  /// The query that this thread helps to copy, if any.
+  const T* copied_query_ = nullptr;
+};
+
+/// Writes the answers of a warp's queries or, if there are other slices, their lists.
+template <class T, Method kMethod>
+__device__ void write_queues(const Job<T>& job, const Item& item,
+                             const SliceSearch<T, kMethod>& search) {
+  const int k = job.sizes.k;
+  for (int own = 0; own < search.own_queries(); ++own) {
+    const std::int64_t index = item.first_query + search.first_own_query() + own;
+    const WarpQueue<T> queue = search.queue(own);
+    queue.flush();
+    if (item.slices == 1) {
+      write_answer(job.data, job.batch.query(index), k, [&](int j) { return queue[j].row; });
+      continue;
+    }
+    Candidate<T>* list = job.partial + (index * item.slices + item.slice) * k;
+    for (int j = cuda::lane_index(); j < k; j += cuda::kWarpSize) list[j] = queue[j];
+  }
+}
+
+template <class T, Method kMethod>
+__global__ void __launch_bounds__(kTiledThreads, kMethod == Method::wide ? 2 : 3)
+    search_tiles(const Job<T> job) {
+  // Kept in shared memory, as the search has no registers to spare.
+  __shared__ Plan plan;
+  __shared__ Item item;
+  if (job.planner.method(job.batch.size()) != kMethod) return;
+  if (threadIdx.x == 0) plan = job.planner.plan(job.batch.size());
+  __syncthreads();
+
+  for (std::int64_t index = blockIdx.x; index < plan.items(); index += gridDim.x) {
+    if (threadIdx.x == 0) item = plan.item(index);
+    __syncthreads();
+    const SliceSearch<T, kMethod> search(job, item);
+    search.run();
+    write_queues(job, item, search);
+    __syncthreads();
+  }
+}
+
+}  // namespace bench::knn::exact
