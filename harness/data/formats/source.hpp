@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -14,6 +16,10 @@
 
 namespace bench::formats {
 
+/// Rows of lists of numbers, flattened: row r holds the lists from outer[r] up to outer[r + 1], and
+/// list l the values from inner[l] up to inner[l + 1].
+inline constexpr std::array kListParts{"outer", "inner", "values"};
+
 /// What the user pointed at.
 struct Source {
   std::filesystem::path file;
@@ -21,6 +27,8 @@ struct Source {
   std::string member;
   /// The input that it is for.
   std::string input;
+  /// Tells the user what a reader left out or made of the file.
+  std::function<void(const std::string&)> note = [](const std::string&) {};
 
   /// Whether text may stand for numbers. Anywhere else it is a mistake.
   bool is_labels() const { return input == "labels"; }
@@ -54,6 +62,13 @@ class ByteStream {
 
 /// A new array, unless it has too many axes or memory is short.
 Array make_array(const ArraySpec& spec);
+
+template <class T>
+Array copy_to_array(const std::vector<T>& values, const Shape& shape) {
+  Array array = make_array({dtype_of<T>(), shape});
+  std::ranges::copy(values, array.as<T>());
+  return array;
+}
 
 /// Each label's place among the distinct labels in sorted order.
 Array number_labels(const std::vector<std::string>& labels, const Shape& shape);

@@ -1,0 +1,13 @@
+# Each NAME_fuzzer.cpp becomes bin/fuzz-NAME. scripts/fuzz builds and runs them.
+function(bench_fuzzer name library)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_executable(fuzz-${name} ${name}_fuzzer.cpp ${ARGN})
+  target_link_libraries(fuzz-${name} PRIVATE ${library} bench_warnings)
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+bench_fuzzer(json bench_formats)
+bench_fuzzer(npy bench_formats)
+bench_fuzzer(table bench_formats)
+bench_fuzzer(vectors bench_formats)
+bench_fuzzer(slice bench_core workloads/ragged/slice.cpp)
