@@ -14,7 +14,6 @@ def refuse(message: str) -> NoReturn:
     sys.exit(2)
 
 
-sys.modules["pandas"] = None  # type: ignore[assignment]  # pyarrow would load it, for a second.
 try:
     import numpy as np
     import pyarrow as pa
