@@ -35,10 +35,10 @@ struct RegisterShared {
 template <class T, int kPlaces>
 class RegisterQueue {
  public:
-  /// `notes` is this thread's column of the shared array.
+  /// `notes` is a shared array with a column for each thread.
   __device__ void reset(int k, Candidate<T>* notes) {
     notes_ = notes;
-    noted_ = 0;
+    next_note_ = first_note();
 #pragma unroll
     for (int i = 0; i < kPlaces; ++i) sorted_[i] = {i < kPlaces - k ? 0 : kInfiniteKey<T>, 0};
   }
@@ -46,16 +46,19 @@ class RegisterQueue {
   /// Rows must come in rising order, for ties to go to the lowest.
   __device__ void note(T distance, unsigned row) {
     if (key_of(distance) >= sorted_[kPlaces - 1].key) return;
-    *note_at(noted_) = {key_of(distance), row};
-    noted_ += kNoteStride;
+    *note_at(next_note_) = {key_of(distance), row};
+    next_note_ += kNoteStride;
   }
 
-  __device__ bool nearly_full() const { return noted_ > (kMostNotes - kRowsAtOnce) * kNoteStride; }
+  __device__ bool nearly_full() const {
+    return next_note_ >= (kMostNotes - kRowsAtOnce + 1) * kNoteStride;
+  }
 
   __device__ void insert_notes() {
 #pragma unroll 1
-    for (int offset = 0; offset < noted_; offset += kNoteStride) insert(*note_at(offset));
-    noted_ = 0;
+    for (int offset = first_note(); offset < next_note_; offset += kNoteStride)
+      insert(*note_at(offset));
+    next_note_ = first_note();
   }
 
   __device__ void write_answer(const Data<T>& data, std::int64_t query, int k) const {
@@ -70,9 +73,10 @@ class RegisterQueue {
   }
 
  private:
-  /// Notes are counted in bytes, which saves the innermost loop a multiplication.
+  /// Notes are found by their offset in bytes, which spares the innermost loop any arithmetic.
   static constexpr int kNoteStride = kRegisterThreads * sizeof(Candidate<T>);
 
+  __device__ static int first_note() { return threadIdx.x * sizeof(Candidate<T>); }
   __device__ Candidate<T>* note_at(int offset) const {
     return reinterpret_cast<Candidate<T>*>(reinterpret_cast<char*>(notes_) + offset);
   }
@@ -87,7 +91,7 @@ class RegisterQueue {
 
   Candidate<T> sorted_[kPlaces];
   Candidate<T>* notes_;
-  int noted_;
+  int next_note_;
 };
 
 /// The value at `column` of a row that is padded with zeros.
@@ -159,7 +163,7 @@ __global__ void __launch_bounds__(kRegisterThreads) search_in_registers(const Jo
       for (int i = 0; i < kDim; ++i) {
         points[q][i / Chunk<T>::kSize].values[i % Chunk<T>::kSize] = padded(point, i, dim);
       }
-      queues[q].reset(job.sizes.k, &shared.notes[q][0][threadIdx.x]);
+      queues[q].reset(job.sizes.k, shared.notes[q][0]);
     }
 
     for (unsigned tile = 0; tile < train_size; tile += Shared::kRows) {
