@@ -11,12 +11,15 @@
 namespace bench::cpu {
 namespace {
 
-constexpr std::array<std::string_view, 3> kNames = {"baseline", "avx2", "avx512"};
+constexpr std::array<std::string_view, 4> kNames = {"baseline", "avx2", "avx512", "avx512-vnni"};
 
 Simd detect_widest() {
   const std::int64_t targets = hwy::SupportedTargets();
   if ((targets & HWY_AVX2) == 0) return Simd::baseline;
   if ((targets & HWY_AVX3) == 0) return Simd::avx2;
+#if HWY_ARCH_X86
+  if (__builtin_cpu_supports("avx512vnni")) return Simd::avx512_vnni;
+#endif
   return Simd::avx512;
 }
 

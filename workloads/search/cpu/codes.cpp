@@ -1,0 +1,146 @@
+#include "workloads/search/cpu/codes.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "frameworks/cpu/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "workloads/search/cpu/codes.cpp"
+#include <hwy/foreach_target.h>
+
+#include "workloads/search/cpu/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace bench::search::cpu::HWY_NAMESPACE {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr Terms kAbsent = {.bias = kInfinity};
+
+/// A point so far out that its products could overflow passes every test instead.
+constexpr float kLargestSquaredNorm = 0x1p80F;
+constexpr Terms kFarOut = {.bias = -0x1p100F, .slack = kInfinity};
+
+/// Any value gives a bound. It is tightest where this is the relative error of the integers.
+constexpr float kTypicalError = 1.0F / 160;
+
+HWY_INLINE void store_floats(Vector<float> values, float* target) {
+  hn::StoreU(values, hn::ScalableTag<float>(), target);
+}
+
+HWY_INLINE void store_floats(Vector<double> values, float* target) {
+  const hn::Rebind<float, hn::ScalableTag<double>> d;
+  hn::StoreU(hn::DemoteTo(d, values), d, target);
+}
+
+template <class T>
+HWY_INLINE void move_into_frame(const T* point, std::int64_t dim, const Frame<T>& frame,
+                                float* moved) {
+  const hn::ScalableTag<T> d;
+  const Vector<T> scale = hn::Set(d, frame.scale);
+  const T* const centre = frame.centre.data();
+  std::int64_t i = 0;
+  for (; i + kLanes<T> <= dim; i += kLanes<T>) {
+    store_floats((hn::LoadU(d, point + i) - hn::LoadU(d, centre + i)) * scale, moved + i);
+  }
+  if (i < dim) {
+    store_floats((load_tail(point + i, dim - i) - load_tail(centre + i, dim - i)) * scale,
+                 moved + i);
+  }
+}
+
+HWY_INLINE float squared_norm(const float* values, std::int64_t dim) {
+  const hn::ScalableTag<float> d;
+  Vector<float> sum = hn::Zero(d);
+  for (std::int64_t i = 0; i < dim; i += kLanes<float>) {
+    const Vector<float> value = hn::LoadU(d, values + i);
+    sum = hn::MulAdd(value, value, sum);
+  }
+  return sum_of_lanes(sum);
+}
+
+/// Overwrites the start of `values` with their bytes. Returns the squared norm of what was lost.
+HWY_INLINE float round_to_bytes(float* values, std::int64_t dim, Coding coding, Terms& terms) {
+  const hn::ScalableTag<float> d;
+  const hn::RebindToSigned<decltype(d)> ints;
+  const hn::RebindToUnsigned<decltype(d)> words;
+  const hn::Rebind<std::uint8_t, decltype(d)> bytes;
+
+  Vector<float> largest = hn::Set(d, 0x1p-50F);  // Keeps the product of two steps normal.
+  for (std::int64_t i = 0; i < dim; i += kLanes<float>) {
+    largest = hn::Max(largest, hn::Abs(hn::LoadU(d, values + i)));
+  }
+  const float extent = hn::GetLane(hn::MaxOfLanes(d, largest));
+  terms.step = extent * (1.0F / coding.range);
+  const Vector<float> step = hn::Set(d, terms.step);
+  const Vector<float> steps_per_unit = hn::Set(d, coding.range / extent);
+
+  Vector<float> lost = hn::Zero(d);
+  Vector<std::int32_t> sum = hn::Zero(ints);
+  for (std::int64_t i = 0; i < dim; i += kLanes<float>) {
+    const Vector<float> value = hn::LoadU(d, values + i);
+    const Vector<std::int32_t> code = hn::NearestInt(value * steps_per_unit);
+    const Vector<float> error = hn::NegMulAdd(hn::ConvertTo(d, code), step, value);
+    lost = hn::MulAdd(error, error, lost);
+    sum += code;
+    hn::StoreU(hn::TruncateTo(bytes, hn::BitCast(words, code + hn::Set(ints, coding.shift))), bytes,
+               reinterpret_cast<std::uint8_t*>(values) + i);
+  }
+  terms.sum = sum_of_lanes(sum);
+  return sum_of_lanes(lost);
+}
+
+template <class T>
+void encode(const Points<T>& points, Range group, const Frame<T>& frame, Coding coding,
+            float* scratch, Word* words, Terms* terms) {
+  const std::int64_t dim = points.dim;
+  const std::int64_t stride = encoder_scratch(dim) / kGroupSize;
+  const std::int64_t word_count = coding.words(dim);
+  const float rounding = (6 * dim + 48) * 0x1p-24F;
+  const float underflow = dim * (2 * frame.score_of(std::numeric_limits<T>::min()) + 0x1p-120F);
+
+  // A loop to each stage, so that a stage's stores have landed before the next one loads them.
+  for (int i = 0; i < group.count; ++i) {
+    move_into_frame(points[group.first + i], dim, frame, scratch + i * stride);
+  }
+  for (int i = 0; i < kGroupSize; ++i) {
+    float* const values = scratch + i * stride;
+    const bool is_absent = i >= group.count || points.is_absent(group.first + i);
+    const float norm = squared_norm(values, dim);
+    if (is_absent || norm > kLargestSquaredNorm) {
+      std::fill_n(values, word_count, 0.0F);
+      terms[i] = is_absent ? kAbsent : kFarOut;
+      continue;
+    }
+    float slack = rounding * norm + underflow;
+    if (coding.range != 0) {
+      const float lost = round_to_bytes(values, dim, coding, terms[i]);
+      slack += kTypicalError * norm + (2 + 1 / kTypicalError) * lost;
+    }
+    terms[i].bias = (norm - slack) / 2;
+    terms[i].slack = slack;
+  }
+  for (int i = 0; i < kGroupSize; ++i) {
+    std::memcpy(words + i * word_count, scratch + i * stride, word_count * sizeof(Word));
+  }
+}
+
+}  // namespace
+}  // namespace bench::search::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bench::search::cpu {
+
+template <class T>
+Encoder<T> choose_encoder() {
+  return BENCH_SIMD_DISPATCH(encode<T>);
+}
+
+template Encoder<float> choose_encoder();
+template Encoder<double> choose_encoder();
+
+}  // namespace bench::search::cpu
+#endif

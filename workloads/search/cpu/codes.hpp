@@ -1,0 +1,55 @@
+// Points as the filter reads them, each with the bound of its own error. For any two of them,
+//
+//   score = bias(q) + bias(t) - q.t  <  Frame::score_of(distance)  <  score + slack(q) + slack(t)
+//
+// where q.t is the product of the codes and `distance` is what the exact pass computes. The bound
+// is derived in docs/cpu-search.md.
+#pragma once
+
+#include <cstdint>
+
+#include "harness/core/math.hpp"
+#include "workloads/search/cpu/frame.hpp"
+#include "workloads/search/cpu/task.hpp"
+
+namespace bench::search::cpu {
+
+/// Four bytes of a point: one float, or four integers.
+using Word = std::uint32_t;
+
+struct Coding {
+  /// Integers lie in [-range, range]. 0 means floats.
+  int range = 0;
+  /// Added to each integer, because the CPU multiplies unsigned bytes by signed ones.
+  int shift = 0;
+
+  std::int64_t words(std::int64_t dim) const { return range == 0 ? dim : ceil_div(dim, 4); }
+};
+
+struct Terms {
+  /// Infinite for an absent point, which then passes no test.
+  float bias;
+  float slack;
+  /// Of integers: what 1 stands for, and their sum without the shift.
+  float step;
+  std::int32_t sum;
+};
+
+/// Points are encoded this many at a time.
+inline constexpr int kGroupSize = 8;
+
+/// Beyond this the bound's first-order terms no longer cover the rest, and integers overflow.
+inline constexpr std::int64_t kMaxCodedDim = 1 << 16;
+
+/// The floats of scratch memory that an encoder needs. They must start as zeros.
+constexpr std::int64_t encoder_scratch(std::int64_t dim) { return kGroupSize * round_up(dim, 16); }
+
+/// Writes the words and terms of kGroupSize points, of which those beyond `group` are absent.
+template <class T>
+using Encoder = void (*)(const Points<T>& points, Range group, const Frame<T>& frame, Coding coding,
+                         float* scratch, Word* words, Terms* terms);
+
+template <class T>
+Encoder<T> choose_encoder();
+
+}  // namespace bench::search::cpu

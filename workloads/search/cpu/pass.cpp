@@ -1,0 +1,169 @@
+#include "workloads/search/cpu/pass.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+
+namespace bench::search::cpu {
+namespace {
+
+/// Without a filter, the queries that meet a row while it is in the level 1 cache.
+constexpr int kScanWidth = 16;
+
+/// Early limits are loose, so a filter starts with credit for this share of all pairs.
+constexpr double kAdvance = 1.0 / 8;
+
+Range piece_of(Range whole, std::int64_t first, std::int64_t size) {
+  return {first, std::min(size, whole.end() - first)};
+}
+
+double pairs_of(const Sizes& sizes) {
+  return (sizes.among == Among::any_row ? 1.0 : 0.5) * sizes.rows * sizes.queries;
+}
+
+/// Fills `count` limits; those beyond `queries` admit nothing.
+template <class T>
+void read_limits(const Queues<T>& queues, Range queries, const Frame<T>& frame, int count,
+                 float* limits) {
+  for (int i = 0; i < queries.count; ++i) {
+    limits[i] = frame.score_of(queues.worst(queries.first + i));
+  }
+  std::fill(limits + queries.count, limits + count, 0.0F);
+}
+
+}  // namespace
+
+template <class T>
+Pass<T>::Pass(const Sizes& sizes, const std::optional<Filter>& filter, int threads)
+    : sizes_(sizes),
+      filter_(filter),
+      panel_width_(filter ? filter->panel_width : kScanWidth),
+      schedule_(sizes, panel_width_,
+                filter ? filter->rows.words(sizes.dim) * sizeof(Word) : sizes.dim * sizeof(T),
+                threads) {
+  const bool shared = schedule_.shares_queries();
+  const std::int64_t capacity = shared ? sizes.queries : schedule_.block_size();
+  for (int i = 0; i < (shared ? 1 : threads); ++i) {
+    batches_.push_back({.queues = Queues<T>(capacity, sizes.k, shared && threads > 1)});
+    if (filter) batches_.back().codes.emplace(*filter, capacity, sizes.dim);
+  }
+  for (int i = 0; i < threads; ++i) {
+    workspaces_.push_back({Coder<T>(sizes.dim), bench::cpu::Buffer<FilterScratch>(1)});
+  }
+  if (filter) rows_.emplace(*filter, sizes.rows, sizes.dim);
+}
+
+template <class T>
+bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame) {
+  credit_ = static_cast<std::int64_t>(kAdvance * pairs_of(sizes_));
+  given_up_ = false;
+  const bool shared = schedule_.shares_queries();
+  const std::int64_t blocks = schedule_.blocks();
+  const std::int64_t groups = rows_ ? rows_->groups() : 0;
+
+#pragma omp parallel num_threads(workspaces_.size())
+  {
+    const int thread = omp_get_thread_num();
+    const Context context = {task, frame, batches_[shared ? 0 : thread], workspaces_[thread]};
+    if (shared) {
+#pragma omp for schedule(static) nowait
+      for (std::int64_t block = 0; block < blocks; ++block) start(context, schedule_.block(block));
+    }
+#pragma omp for schedule(guided, 4)
+    for (std::int64_t group = 0; group < groups; ++group) {
+      rows_->encode(group, task.rows, frame, context.workspace.coder);
+    }
+    // Part by part, so that threads read the same rows and write to different queues.
+#pragma omp for schedule(dynamic)
+    for (std::int64_t turn = 0; turn < blocks * schedule_.parts(); ++turn) {
+      if (has_given_up()) continue;
+      const Range block = schedule_.block(turn % blocks);
+      if (!shared) {
+        context.batch.queues.start_at(block.first);
+        start(context, block);
+      }
+      search(context, block, turn / blocks);
+      if (!shared) finish(context, block);
+    }
+    if (shared) {
+#pragma omp for schedule(static) nowait
+      for (std::int64_t block = 0; block < blocks; ++block) finish(context, schedule_.block(block));
+    }
+  }
+  return !has_given_up();
+}
+
+template <class T>
+void Pass<T>::start(const Context& context, Range queries) {
+  auto& [queues, codes] = context.batch;
+  queues.clear(queries);
+  if (!codes) return;
+  for (std::int64_t first = queries.first; first < queries.end(); first += panel_width_) {
+    codes->encode((first - queues.first()) / panel_width_, context.task.queries,
+                  piece_of(queries, first, panel_width_), context.frame, context.workspace.coder);
+  }
+}
+
+template <class T>
+void Pass<T>::search(const Context& context, Range block, std::int64_t part) {
+  const Schedule::Tour tour = schedule_.tour(block);
+  for (std::int64_t stop = part; stop < tour.stops() && !has_given_up();
+       stop += schedule_.parts()) {
+    const Range chunk = tour.chunk(stop);
+    std::int64_t pairs = 0;
+    std::int64_t in_vain = 0;
+    for (std::int64_t first = block.first; first < block.end(); first += panel_width_) {
+      const Range panel = piece_of(block, first, panel_width_);
+      Range rows = chunk;
+      if (sizes_.among != Among::any_row)
+        rows.count = std::min(rows.count, panel.end() - rows.first);
+      if (rows.count <= 0) continue;
+      pairs += panel.count * rows.count;
+      in_vain += meet(context, panel, rows);
+    }
+    if (filter_ && (credit_ += pairs - in_vain * filter_->break_even) < 0) given_up_ = true;
+  }
+}
+
+template <class T>
+int Pass<T>::meet(const Context& context, Range panel, Range rows) {
+  auto& [queues, codes] = context.batch;
+  const ExactJob<T> job = {context.task, sizes_.among, panel, rows, queues};
+  if (!filter_) {
+    exact_.scan(job);
+    return 0;
+  }
+  const Chunk chunk = rows_->chunk(rows);
+  const bool is_mutual = sizes_.among == Among::other_rows;
+  float query_limits[kMaxPanelWidth];
+  float row_limits[kMaxChunkRows];
+  read_limits(queues, panel, context.frame, panel_width_, query_limits);
+  if (is_mutual) read_limits(queues, rows, context.frame, chunk.rows, row_limits);
+  const std::int64_t findable =
+      sizes_.among == Among::any_row ? chunk.rows : panel.first - rows.first;
+
+  FilterScratch& scratch = context.workspace.scratch[0];
+  const std::size_t count =
+      filter_->run({.panel = (*codes)[(panel.first - queues.first()) / panel_width_],
+                    .chunk = chunk,
+                    .word_count = filter_->rows.words(sizes_.dim),
+                    .k = sizes_.k,
+                    .query_limits = query_limits,
+                    .row_limits = is_mutual ? row_limits : nullptr,
+                    .findable_rows = findable},
+                   scratch);
+  return exact_.rerank(job, {scratch.candidates, count}, context.frame);
+}
+
+template <class T>
+void Pass<T>::finish(const Context& context, Range queries) {
+  if (has_given_up()) return;
+  for (std::int64_t query = queries.first; query < queries.end(); ++query) {
+    context.task.sink(query, context.batch.queues.finish(query));
+  }
+}
+
+template class Pass<float>;
+template class Pass<double>;
+
+}  // namespace bench::search::cpu
