@@ -73,6 +73,9 @@ struct Implementation {
   std::string summary;
   /// Runs in the worker. Empty for what `worker_command` loads.
   Setup setup;
+  /// For `bench inspect`: the .cu files or folders, from the project's root, whose kernels a
+  /// built-in launches besides those in the files that are named after it.
+  std::vector<std::string> more_sources;
   Origin origin = Origin::built_in;
   /// The program that serves it. Empty means `bench worker WORKLOAD NAME`.
   std::vector<std::string> worker_command;

@@ -29,10 +29,13 @@ endif()
 if(BENCH_HAS_CUDA)
   # `native` fails without a GPU. The PTX entries let older and newer cards compile at start.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90a-real;90-virtual" CACHE STRING
+    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80;90a;90-virtual" CACHE STRING
         "GPU architectures to compile for")
   endif()
   enable_language(CUDA)
+  # `bench inspect` reads the PTX of each architecture out of the executable.
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "-real$" "")
+  string(APPEND CMAKE_CUDA_FLAGS " --no-compress")
   if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION) # CMake before 3.25.2 does not know the flag
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

@@ -10,6 +10,7 @@ const Registration kFused(Implementation{
     .device = "cuda",
     .summary = "tiles in shared memory, with the selection fused in",
     .setup = setup_by_precision<ExactSearch>,
+    .more_sources = {"workloads/cosine/cuda_exact.cu"},
 });
 
 }  // namespace
