@@ -8,3 +8,6 @@ add_executable(bench-tests ${unit_tests})
 target_compile_options(bench-tests PRIVATE -O0) # Quicker to build; the loops are in the source.
 target_link_libraries(bench-tests PRIVATE bench_everything GTest::gmock GTest::gtest_main)
 add_test(NAME unit COMMAND bench-tests)
+
+add_executable(bench-faulty harness/measure/faulty_implementations.cpp)
+target_link_libraries(bench-faulty PRIVATE bench_commands)

@@ -1,3 +1,5 @@
+find_package(CLI11 REQUIRED)
+
 add_library(bench_everything INTERFACE)
 target_link_libraries(bench_everything INTERFACE
   bench_config
@@ -5,3 +7,12 @@ target_link_libraries(bench_everything INTERFACE
   bench_reports
   bench_store
   bench_workloads)
+
+# Objects, so that the tests can link the same program with some faulty implementations added.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(bench_commands OBJECT ${sources})
+target_link_libraries(bench_commands PUBLIC bench_everything PRIVATE bench_warnings CLI11::CLI11)
+
+add_executable(bench)
+target_link_libraries(bench PRIVATE bench_commands)
+install(TARGETS bench)

@@ -26,7 +26,7 @@ InputRecord record_of(const Array& array, const std::string* source) {
 
 }  // namespace
 
-void require_capacity(const Case& which, const Implementation& implementation) {
+void require_capacity(const Case& which, const Implementation& implementation, bool is_prepared) {
   const DeviceInfo device =
       registry().device(implementation.device).describe(which.settings.device);
   const double arrays = which.footprint.input_bytes + which.footprint.output_bytes;
@@ -35,7 +35,8 @@ void require_capacity(const Case& which, const Implementation& implementation) {
     throw Unsupported(fmt::format("needs {} of GPU memory for its arrays, and the GPU has {}",
                                   bytes_text(arrays), bytes_text(device.memory_bytes)));
   }
-  require_host_memory(driver_bytes(which.footprint) + (has_own_memory ? 0 : arrays),
+  const double ours = is_prepared ? which.footprint.output_bytes : driver_bytes(which.footprint);
+  require_host_memory(ours + (has_own_memory ? 0 : arrays),
                       "its arrays and the copies that check them");
 }
 

@@ -9,8 +9,10 @@
 namespace bench {
 
 /// Throws Unavailable or Unsupported if this machine has no device, or too little memory, for the
-/// implementation on this case. Needs no data, so it answers at once.
-void require_capacity(const Case& which, const Implementation& implementation);
+/// implementation on this case. Needs no data, so it answers at once. If the case
+/// `is_prepared`, its inputs have taken their memory already.
+void require_capacity(const Case& which, const Implementation& implementation,
+                      bool is_prepared = false);
 
 /// A case with its data, shared by all its implementations. References are made when first used.
 class PreparedCase {

@@ -1,0 +1,68 @@
+#include "apps/bench/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "harness/core/error.hpp"
+#include "harness/measure/machine.hpp"
+#include "reports/formats.hpp"
+#include "reports/json.hpp"
+#include "reports/run_text.hpp"
+
+namespace bench {
+namespace {
+
+const RecordingOptions& checked(const RecordingOptions& options) {
+  for (const std::string& file : options.reports) {
+    check_report_file(file);
+    if (std::filesystem::weakly_canonical(file) ==
+        std::filesystem::weakly_canonical(options.database)) {
+      throw UsageError("--report " + file + " would overwrite the database");
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+void RecordingOptions::declare(Options& options) {
+  options.database(database);
+  options.text("--label", "TEXT", label, "A name for this run");
+  options.texts("--report", "FILE", reports, "Also write a report, in its extension's format");
+  options.json(json);
+}
+
+Recording::Recording(const RecordingOptions& options, const std::vector<Case>& cases,
+                     const std::optional<std::string>& shard)
+    : options_(checked(options)),
+      database_(options.database, Database::Access::write),
+      ceilings_(database_.ceilings()),
+      run_(describe_run(cases, command_line())) {
+  run_.label = options.label;
+  run_.shard = shard;
+  database_.begin_run(run_);
+}
+
+void Recording::add(const Result& result) {
+  database_.add_result(run_, result);
+  run_.results.push_back(result);
+}
+
+void Recording::add(const Comparison& comparison) {
+  database_.add_comparison(run_, comparison);
+  run_.comparisons.push_back(comparison);
+}
+
+void Recording::finish() {
+  database_.finish_run(run_);
+  if (options_.json) {
+    std::cout << run_json(run_, ceilings_);
+  } else {
+    std::cout << fmt::format("{}. Stored as run {} in {}.\n", run_tally({&run_, 1}), run_.id,
+                             options_.database);
+  }
+  for (const std::string& file : options_.reports) write_report_file(file, database_, {run_});
+}
+
+}  // namespace bench

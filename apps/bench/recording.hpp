@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/bench/command.hpp"
+#include "harness/core/case.hpp"
+#include "harness/store/database.hpp"
+
+namespace bench {
+
+/// The options that say where a run's outcome goes.
+struct RecordingOptions {
+  std::string database;
+  std::optional<std::string> label;
+  std::vector<std::string> reports;
+  bool json = false;
+
+  void declare(Options& options);
+};
+
+/// A run that is being stored, piece by piece, so that whatever ends it loses nothing finished.
+class Recording {
+ public:
+  /// Throws UsageError now for a database or report that could not be written later.
+  Recording(const RecordingOptions& options, const std::vector<Case>& cases,
+            const std::optional<std::string>& shard);
+
+  const Run& run() const { return run_; }
+  const std::vector<Ceilings>& ceilings() const { return ceilings_; }
+
+  void add(const Result& result);
+  void add(const Comparison& comparison);
+
+  /// Writes the reports, and prints the JSON document or where the run is stored.
+  void finish();
+
+ private:
+  RecordingOptions options_;
+  Database database_;
+  std::vector<Ceilings> ceilings_;
+  Run run_;
+};
+
+}  // namespace bench

@@ -1,0 +1,105 @@
+"""Runs the built programs as a user would, each test in an empty folder of its own.
+
+The programs are those of $BENCH_BUILD (default: build), which may also be an installed folder.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / os.environ.get("BENCH_BUILD", "build")
+
+
+@dataclass
+class Done:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def results(self):
+        """By implementation, for a run of one case."""
+        return {result["impl"]: result for result in self.json["results"]}
+
+
+@dataclass
+class Program:
+    path: Path
+    folder: Path
+    env: dict
+
+    def __call__(self, *words, code=0, env=None, timeout=300):
+        """Runs to the end, and asserts the exit code unless `code` is None."""
+        done = subprocess.run(
+            [self.path, *map(str, words)],
+            cwd=self.folder,
+            env=self.env | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+        )
+        assert code in (None, done.returncode), (
+            f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+        )
+        return Done(done.returncode, done.stdout, done.stderr)
+
+    def once(self, *words, **options):
+        """`bench run --json` with one sample and no warming up."""
+        return self("run", *words, "--repeat", 1, "--budget", 0, "--json", **options)
+
+    def start(self, *words, **options):
+        return subprocess.Popen(
+            [self.path, *map(str, words)], cwd=self.folder, env=self.env, text=True, **options
+        )
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The checkout."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory):
+    inherited = {k: v for k, v in os.environ.items() if k not in ("BENCH_DB", "NO_COLOR")}
+    return inherited | {
+        "PATH": os.pathsep.join([str(BUILD / "bin"), os.environ["PATH"]]),
+        "BENCH_PYTHON": sys.executable,
+        "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache")),
+    }
+
+
+@pytest.fixture
+def bench(tmp_path, environment):
+    return Program(BUILD / "bin/bench", tmp_path, environment)
+
+
+@pytest.fixture
+def faulty(tmp_path, environment):
+    """bench with the implementations of tests/harness/measure/faulty_implementations.cpp."""
+    return Program(BUILD / "bin/bench-faulty", tmp_path, environment)
+
+
+@pytest.fixture(scope="session")
+def why_no_gpu(tmp_path_factory, environment):
+    program = Program(BUILD / "bin/bench", tmp_path_factory.mktemp("gpu"), environment)
+    result = program.once("elementwise", "--impl", "cuda-naive", code=None).results["cuda-naive"]
+    return result["message"] if result["status"] == "unavailable" else None
+
+
+@pytest.fixture
+def gpu(why_no_gpu):
+    """Skips the test on a machine without one."""
+    if why_no_gpu:
+        pytest.skip(why_no_gpu)
