@@ -27,6 +27,7 @@ std::vector<Unit> units_for(const Result& result, const Ceilings& ceilings) {
   if (result.precision == DType::f64) add_if_faster("f64", ceilings.f64_flops_per_s);
   add_if_faster("f32", ceilings.f32_flops_per_s);
   add_if_faster(ceilings.device == "cpu" ? "bf16" : "f16", ceilings.half_flops_per_s);
+  add_if_faster("int8", ceilings.int8_ops_per_s);
   return units;
 }
 

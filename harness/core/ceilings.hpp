@@ -29,13 +29,15 @@ struct Ceilings {
   double f32_flops_per_s = 0;
   /// Products of 16-bit floats: f16 tensor cores, or a CPU's bf16 dot products. 0 without them.
   double half_flops_per_s = 0;
+  /// A CPU's dot products of bytes. 0 without them, and for a GPU.
+  double int8_ops_per_s = 0;
 
   bool operator==(const Ceilings&) const = default;
 };
 
 /// Where a result stands against the ceiling that bounds it.
 struct CeilingShare {
-  /// "memory", "f64", "f32", "f16" (GPU) or "bf16" (CPU).
+  /// "memory", "f64", "f32", "f16" (GPU), "bf16" or "int8" (CPU).
   std::string ceiling;
   /// The result's declared rate over that ceiling's. Symmetry or a cache can take it past 1.
   double share = 0;
