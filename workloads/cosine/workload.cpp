@@ -1,0 +1,130 @@
+#include "workloads/cosine/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "harness/core/registry.hpp"
+#include "harness/data/generate.hpp"
+#include "workloads/cosine/reference.hpp"
+#include "workloads/support/given.hpp"
+#include "workloads/support/search_params.hpp"
+
+namespace bench::cosine {
+namespace {
+
+/// Reads the values as given: rounding to `precision` could turn such a row into a zero vector.
+void refuse_underflow(const Array& vectors, DType precision) {
+  if (!is_float(vectors.dtype)) return;
+  const std::int64_t dim = vectors.shape[1];
+  // With a squared norm above this, all that underflow can lose is a fraction of one rounding.
+  const double limit = with_float_type(
+      precision, [&]<class T>() { return std::sqrt(16.0 * dim * std::numeric_limits<T>::min()); });
+  with_float_type(vectors.dtype, [&]<class T>() {
+    const T* const values = vectors.as<T>();
+    const auto magnitude = [](T value) { return std::abs(value); };
+    const auto check_rows = [&](std::int64_t begin, std::int64_t end) {
+      for (const T* row = values + begin * dim; row != values + end * dim; row += dim) {
+        const T* const largest = std::ranges::max_element(row, row + dim, {}, magnitude);
+        if (*largest == 0 || magnitude(*largest) >= limit) continue;
+        throw bad_element("vectors", vectors, largest - values,
+                          " and nothing larger in that row, so its norm underflows " +
+                              to_string(precision) + "; scale the row up" +
+                              (precision == DType::f32 ? " or use --precision f64" : ""));
+      }
+    };
+    for_each_block(vectors.shape[0], kLightBlock / dim + 1, check_rows);
+  });
+}
+
+Array make_vectors(const Request& request) {
+  const Params& params = request.params;
+  const ArraySpec spec{*request.precision, {params.integer("count"), params.integer("dim")}};
+  if (const Array* given = request.given.find("vectors")) {
+    const double limit = largest_to_square(spec.dtype, 4.0 * spec.shape[1]);
+    require_magnitudes("vectors", *given, limit, spec.dtype, NonFinite::refused);
+    refuse_underflow(*given, spec.dtype);
+    return converted(*given, spec.dtype);
+  }
+  const std::uint64_t seed = params.integer("seed");
+  return draw_points({params.text("distribution"), seed, spec.shape[0]}, spec, Random(seed));
+}
+
+Array make_ids(const Request& request) {
+  if (const Array* given = request.given.find("ids")) return integer_column("ids", *given);
+  return generate<std::int64_t>({request.params.integer("count")},
+                                [](std::int64_t row) { return row; });
+}
+
+class Cosine final : public Workload {
+ public:
+  const WorkloadInfo& info() const override { return info_; }
+
+  Footprint plan(Request& request) const override {
+    const Array* vectors = request.given.find("vectors");
+    if (vectors != nullptr) {
+      require_table("vectors", *vectors);
+      follow_input(request, "count", vectors->shape[0], "vectors");
+      follow_input(request, "dim", vectors->shape[1], "vectors");
+      drop_params(request, {"seed", "distribution"}, "vectors");
+    }
+    if (const Array* ids = request.given.find("ids")) {
+      if (vectors != nullptr) require_one_per_row(request, "ids", "vectors");
+      follow_input(request, "count", column_length("ids", *ids), "ids");
+    }
+    const double count = request.params.real("count");
+    const double value_bytes = size_of(*request.precision);
+    return {.input_bytes = count * (request.params.real("dim") * value_bytes + 8),
+            .output_bytes = count * (16 + value_bytes)};
+  }
+
+  Arrays make_inputs(const Request& request) const override {
+    return {{"vectors", make_vectors(request)}, {"ids", make_ids(request)}};
+  }
+
+  ArraySpecs output_specs(const Params& /*params*/, const Arrays& inputs) const override {
+    const Array& vectors = inputs.at("vectors");
+    const Shape rows{vectors.shape[0]};
+    return {{"match", {DType::i64, rows}},
+            {"match_id", {DType::i64, rows}},
+            {"similarity", {vectors.dtype, rows}}};
+  }
+
+  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
+    // Similarity is symmetric, so either choice of `among` needs each pair once.
+    const double count = params.real("count");
+    const double pairs = count * std::max(0.0, count - 1) / 2;
+    return {.bytes = total_bytes(specs_of(inputs)) + total_bytes(outputs),
+            .flops = 2 * pairs * params.real("dim")};
+  }
+
+  std::unique_ptr<Reference> make_reference(const Params& params, const Arrays& inputs,
+                                            Coverage coverage) const override {
+    return cosine::make_reference(inputs, among_of(params), coverage);
+  }
+
+  Arrays vary(const Params& params, const Arrays& inputs) const override {
+    if (params.integer("count") < 2) return {};
+    // The ids move too, so that even generated ones are not the row numbers.
+    return {{"vectors", rotate_rows(inputs.at("vectors"))}, {"ids", rotate_rows(inputs.at("ids"))}};
+  }
+
+ private:
+  WorkloadInfo info_{.name = "cosine",
+                     .summary = "each vector's most similar other vector",
+                     .params = {{.name = "count", .help = "vectors"},
+                                {.name = "dim", .help = "values in a vector", .min = 1},
+                                {.name = "seed", .help = "seed of the vectors"},
+                                {.name = "among",
+                                 .help = "a row's candidates: every other row, or those before it",
+                                 .kind = ParamSpec::Kind::text,
+                                 .choices = {"all", "earlier"}},
+                                distribution_param(),
+                                tensor_cores_param()},
+                     .inputs = {"vectors", "ids"}};
+};
+
+const Registration kWorkload(std::make_shared<const Cosine>());
+
+}  // namespace
+}  // namespace bench::cosine

@@ -1,0 +1,135 @@
+#include <array>
+#include <limits>
+
+#include "harness/core/registry.hpp"
+#include "harness/data/generate.hpp"
+#include "harness/data/points.hpp"
+#include "workloads/elementwise/reference.hpp"
+#include "workloads/support/given.hpp"
+
+namespace bench::elementwise {
+namespace {
+
+constexpr std::array kInputs{"xx", "yy", "xy"};
+
+/// The terms under the root add up to at most 8 squares of the largest input; this leaves room.
+constexpr double kSquaresUnderRoot = 16;
+
+Shape shape_of(const Request& request) {
+  if (!request.given.empty()) return request.given.begin()->second.shape;
+  return {request.params.integer("rows"), request.params.integer("cols")};
+}
+
+/// Ordinary values, one in eight of which is NaN or infinite.
+template <class T>
+Array draw_masked(const Shape& shape, Random random) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  constexpr std::array kMasks{std::numeric_limits<double>::quiet_NaN(), kInfinity, -kInfinity};
+  const Random lots = random.fork(0);
+  return generate<T>(shape, [&](std::int64_t i) {
+    const std::int64_t lot = lots.below(8 * std::ssize(kMasks), i);
+    return lot < std::ssize(kMasks) ? kMasks[lot] : random.normal(i);
+  });
+}
+
+Array make_input(const Request& request, std::size_t number) {
+  const ArraySpec spec{*request.precision, shape_of(request)};
+  if (const Array* given = request.given.find(kInputs[number])) {
+    require_magnitudes(kInputs[number], *given, largest_to_square(spec.dtype, kSquaresUnderRoot),
+                       spec.dtype, NonFinite::allowed);
+    return converted(*given, spec.dtype);
+  }
+  const Random random = Random(request.params.integer("seed")).fork(number);
+  std::string distribution = request.params.text("distribution");
+  if (distribution == "masked") {
+    return with_float_type(spec.dtype,
+                           [&]<class T>() { return draw_masked<T>(spec.shape, random); });
+  }
+  if (distribution == "cancelling") {
+    distribution = kInputs[number] == std::string_view("xy") ? "uniform" : "far";
+  }
+  return draw_points({.distribution = distribution}, spec, random);
+}
+
+class Elementwise final : public Workload {
+ public:
+  const WorkloadInfo& info() const override { return info_; }
+
+  Footprint plan(Request& request) const override {
+    if (!request.given.empty()) follow_shapes(request);
+    const double bytes = total_bytes({{"out", {*request.precision, shape_of(request)}}});
+    return {.input_bytes = 3 * bytes, .output_bytes = bytes};
+  }
+
+  Arrays make_inputs(const Request& request) const override {
+    Arrays inputs;
+    for (std::size_t number = 0; number < kInputs.size(); ++number) {
+      inputs.set(kInputs[number], make_input(request, number));
+    }
+    return inputs;
+  }
+
+  ArraySpecs output_specs(const Params& /*params*/, const Arrays& inputs) const override {
+    return {{"out", {inputs.at("xx").dtype, inputs.at("xx").shape}}};
+  }
+
+  Cost cost(const Params& /*params*/, const Arrays& inputs,
+            const ArraySpecs& outputs) const override {
+    constexpr double kFlopsPerElement = 9;  // Of 0.5 (xx + yy - sqrt((xx - yy)^2 + 4 xy^2)).
+    return {.bytes = total_bytes(specs_of(inputs)) + total_bytes(outputs),
+            .flops = kFlopsPerElement * inputs.at("xx").size()};
+  }
+
+  std::unique_ptr<Reference> make_reference(const Params& /*params*/, const Arrays& inputs,
+                                            Coverage /*coverage*/) const override {
+    return elementwise::make_reference(inputs);
+  }
+
+  Arrays vary(const Params& /*params*/, const Arrays& inputs) const override {
+    const Array& xx = inputs.at("xx");
+    if (xx.size() == 0) return {};
+    // The answer rises with xx, so any other xx gives another answer.
+    return with_float_type(xx.dtype, [&]<class T>() -> Arrays {
+      const T* const values = xx.as<T>();
+      return {{"xx", generate<T>(xx.shape, [values](std::int64_t i) {
+                 return values[i] == 0 ? -1 : -values[i];
+               })}};
+    });
+  }
+
+ private:
+  static void follow_shapes(Request& request) {
+    const auto& [first, model] = *request.given.begin();
+    for (const auto& [name, array] : request.given) {
+      if (array.shape == model.shape) continue;
+      throw bad_input(name, "has shape " + shape_text(array.shape) + " and '" + first + "' has " +
+                                shape_text(model.shape) + "; all three need the same shape");
+    }
+    if (model.shape.size() == 2) {
+      follow_input(request, "rows", model.shape[0], first);
+      follow_input(request, "cols", model.shape[1], first);
+    } else {
+      drop_params(request, {"rows", "cols"}, first);
+    }
+    if (request.given.size() == kInputs.size()) {
+      drop_params(request, {"seed", "distribution"}, first);
+    }
+  }
+
+  WorkloadInfo info_{.name = "elementwise",
+                     .summary = "the smaller eigenvalue of [[xx, xy], [xy, yy]], for every element",
+                     .params = {{.name = "rows", .help = "rows of each array"},
+                                {.name = "cols", .help = "columns of each array"},
+                                {.name = "seed", .help = "seed of the inputs"},
+                                {.name = "distribution",
+                                 .help = "how generated values are spread",
+                                 .kind = ParamSpec::Kind::text,
+                                 .choices = {"uniform", "normal", "grid", "huge", "tiny",
+                                             "cancelling", "masked"}}},
+                     .inputs = {kInputs.begin(), kInputs.end()}};
+};
+
+const Registration kWorkload(std::make_shared<const Elementwise>());
+
+}  // namespace
+}  // namespace bench::elementwise

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "harness/core/workload.hpp"
+
+namespace bench::knn {
+
+std::unique_ptr<Reference> make_reference(const Arrays& inputs, std::int64_t k, Coverage coverage);
+
+}  // namespace bench::knn

@@ -1,0 +1,158 @@
+#include <algorithm>
+
+#include "harness/core/registry.hpp"
+#include "harness/data/generate.hpp"
+#include "harness/data/numpy_random.hpp"
+#include "workloads/knn/reference.hpp"
+#include "workloads/support/given.hpp"
+#include "workloads/support/search_params.hpp"
+
+namespace bench::knn {
+namespace {
+
+constexpr double kLargestSeed = 0xFFFFFFFF;
+constexpr std::int64_t kMostClasses = std::int64_t{1} << 53;
+
+std::int64_t count_classes(const Array& given) {
+  const Array labels = integer_column("labels", given);
+  const std::span values = labels.values<std::int64_t>();
+  const auto bad = std::ranges::find_if(
+      values, [](std::int64_t label) { return label < 0 || label >= kMostClasses; });
+  if (bad != values.end()) {
+    throw bad_element("labels", labels, bad - values.begin(), "; number the classes from 0");
+  }
+  return values.empty() ? 1 : std::ranges::max(values) + 1;
+}
+
+void follow_tables(Request& request) {
+  const Array* train = request.given.find("train");
+  const Array* queries = request.given.find("queries");
+  if (train != nullptr) {
+    require_table("train", *train);
+    follow_input(request, "train_size", train->shape[0], "train");
+    follow_input(request, "dim", train->shape[1], "train");
+  }
+  if (queries != nullptr) {
+    require_table("queries", *queries);
+    if (train != nullptr && train->shape[1] != queries->shape[1]) {
+      throw bad_input("queries", "has " + std::to_string(queries->shape[1]) +
+                                     " columns and 'train' has " + std::to_string(train->shape[1]) +
+                                     "; both need the same dim");
+    }
+    follow_input(request, "query_size", queries->shape[0], "queries");
+    follow_input(request, "dim", queries->shape[1], "queries");
+    drop_params(request, {"seed_query"}, "queries");
+  }
+  if (train != nullptr) drop_params(request, {"seed_train"}, "train");
+  if (train != nullptr && queries != nullptr) drop_params(request, {"distribution"}, "train");
+}
+
+void follow_labels(Request& request) {
+  const bool has_train = request.given.contains("train");
+  const Array* labels = request.given.find("labels");
+  if (labels == nullptr) {
+    if (has_train) follow_input(request, "classes", 1, "train");
+    return;
+  }
+  if (has_train) require_one_per_row(request, "labels", "train");
+  follow_input(request, "train_size", column_length("labels", *labels), "labels");
+  follow_input(request, "classes", count_classes(*labels), "labels");
+}
+
+Array make_table(const Request& request, std::string_view name, std::string_view size_param,
+                 std::string_view seed_param) {
+  const Params& params = request.params;
+  const ArraySpec spec{*request.precision, {params.integer(size_param), params.integer("dim")}};
+  if (const Array* given = request.given.find(name)) {
+    const double limit = largest_to_square(spec.dtype, 16.0 * spec.shape[1]);
+    require_magnitudes(name, *given, limit, spec.dtype, NonFinite::refused);
+    return converted(*given, spec.dtype);
+  }
+  const std::int64_t seed = params.integer(seed_param);
+  if (params.text("distribution") == "uniform") return numpy_rand(seed, spec);
+  const Population population{.distribution = params.text("distribution"),
+                              .seed = static_cast<std::uint64_t>(params.contains("seed_train")
+                                                                     ? params.integer("seed_train")
+                                                                     : seed),
+                              .size = params.integer("train_size")};
+  return draw_points(population, spec, Random(seed));
+}
+
+Array make_labels(const Request& request) {
+  if (const Array* given = request.given.find("labels")) return integer_column("labels", *given);
+  const Params& params = request.params;
+  if (request.given.contains("train")) return Array(DType::i64, {params.integer("train_size")});
+  return numpy_randint(params.integer("seed_train"), params.integer("classes"),
+                       params.integer("train_size"));
+}
+
+class Knn final : public Workload {
+ public:
+  const WorkloadInfo& info() const override { return info_; }
+
+  Footprint plan(Request& request) const override {
+    follow_tables(request);
+    follow_labels(request);
+    const Params& params = request.params;
+    if (params.integer("k") > params.integer("train_size")) {
+      throw UsageError("k is " + to_string(params.at("k")) + ", but there are only " +
+                       to_string(params.at("train_size")) + " training rows; lower k with --set");
+    }
+    const double train_size = params.real("train_size");
+    const double query_size = params.real("query_size");
+    const double row_bytes = params.real("dim") * size_of(*request.precision);
+    return {.input_bytes = (train_size + query_size) * row_bytes + 8 * train_size,
+            .output_bytes = 8 * query_size * (params.real("k") + 1)};
+  }
+
+  Arrays make_inputs(const Request& request) const override {
+    return {{"train", make_table(request, "train", "train_size", "seed_train")},
+            {"labels", make_labels(request)},
+            {"queries", make_table(request, "queries", "query_size", "seed_query")}};
+  }
+
+  ArraySpecs output_specs(const Params& params, const Arrays& inputs) const override {
+    const std::int64_t queries = inputs.at("queries").shape[0];
+    return {{"neighbors", {DType::i64, {queries, params.integer("k")}}},
+            {"predictions", {DType::i64, {queries}}}};
+  }
+
+  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
+    return {
+        .bytes = total_bytes(specs_of(inputs)) + total_bytes(outputs),
+        .flops = 2 * params.real("query_size") * params.real("train_size") * params.real("dim")};
+  }
+
+  std::unique_ptr<Reference> make_reference(const Params& params, const Arrays& inputs,
+                                            Coverage coverage) const override {
+    return knn::make_reference(inputs, params.integer("k"), coverage);
+  }
+
+  Arrays vary(const Params& params, const Arrays& inputs) const override {
+    if (params.integer("train_size") == 1 || params.integer("query_size") == 0) return {};
+    Arrays varied;
+    for (const auto& [name, array] : inputs) varied.set(name, rotate_rows(array));
+    return varied;
+  }
+
+ private:
+  WorkloadInfo info_{
+      .name = "knn",
+      .summary = "k-nearest-neighbour classification",
+      .params =
+          {{.name = "train_size", .help = "training rows", .min = 1},
+           {.name = "query_size", .help = "rows to classify"},
+           {.name = "dim", .help = "values in a row", .min = 1},
+           {.name = "k", .help = "neighbours that vote", .min = 1},
+           {.name = "classes", .help = "labels are below this", .min = 1, .max = kMostClasses},
+           {.name = "seed_train", .help = "seed of train and labels", .max = kLargestSeed},
+           {.name = "seed_query", .help = "seed of queries", .max = kLargestSeed},
+           distribution_param(),
+           tensor_cores_param()},
+      .inputs = {"train", "labels", "queries"}};
+};
+
+const Registration kWorkload(std::make_shared<const Knn>());
+
+}  // namespace
+}  // namespace bench::knn

@@ -1,0 +1,181 @@
+#include <algorithm>
+
+#include "harness/core/registry.hpp"
+#include "harness/data/parallel.hpp"
+#include "workloads/ragged/patterns.hpp"
+#include "workloads/ragged/reference.hpp"
+#include "workloads/support/given.hpp"
+
+namespace bench::ragged {
+namespace {
+
+using Kind = Slice::Kind;
+
+std::string numpy_name(DType dtype) {
+  const char kind = to_string(dtype).front();
+  const std::string bits = std::to_string(8 * size_of(dtype));
+  return (kind == 'f' ? "float" : kind == 'u' ? "uint" : "int") + bits;
+}
+
+std::int64_t count_sequences(const Request& request, std::string_view offsets) {
+  const std::int64_t length = column_length(offsets, request.given.at(offsets));
+  if (length == 0) throw bad_input(offsets, "is empty; it needs one offset more than it has lists");
+  return length - 1;
+}
+
+Extent follow_given(Request& request) {
+  for (const char* name : {"outer", "inner", "values"}) {
+    if (request.given.contains(name)) continue;
+    throw bad_input(name,
+                    "is missing; give outer, inner and values together, or one file as lists");
+  }
+  const Array& values = request.given.at("values");
+  if (size_of(values.dtype) < 4) {
+    throw bad_input("values", "holds " + numpy_name(values.dtype) +
+                                  "; save the values in a type of 4 or 8 bytes");
+  }
+  const bool is_narrow = request.given.at("outer").dtype == DType::i32 &&
+                         request.given.at("inner").dtype == DType::i32;
+  follow_input(request, "rows", count_sequences(request, "outer"), "outer");
+  follow_input(request, "index_type", is_narrow ? "int32" : "int64", "outer");
+  follow_input(request, "value_type", numpy_name(values.dtype), "values");
+  drop_params(request, {"pattern", "seed", "unused"}, "outer");
+  return {.lists = static_cast<double>(count_sequences(request, "inner")),
+          .values = static_cast<double>(column_length("values", values))};
+}
+
+/// `target` says in words what the offsets point into, of which there are `limit`.
+template <class Index>
+void require_offsets(std::string_view name, const Array& array, std::int64_t limit,
+                     const std::string& target) {
+  const Index* const offsets = array.as<Index>();
+  const auto refuse = [&](std::int64_t position, const std::string& problem) {
+    throw bad_element(name, array, position, problem);
+  };
+  for_each_block(array.size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      if (offsets[i] < 0) refuse(i, "; offsets cannot be negative");
+      if (offsets[i] > limit) refuse(i, ", beyond the " + std::to_string(limit) + " " + target);
+      if (i > 0 && offsets[i] < offsets[i - 1]) {
+        refuse(i, ", after " + std::to_string(offsets[i - 1]) + "; offsets cannot fall");
+      }
+    }
+  });
+}
+
+template <class Index>
+Arrays checked_inputs(Arrays inputs) {
+  for (auto& [name, array] : inputs) {
+    array.shape = {array.size()};
+    if (name != "values" && array.dtype != dtype_of<Index>()) array = integer_column(name, array);
+  }
+  const Array& inner = inputs.at("inner");
+  require_offsets<Index>("outer", inputs.at("outer"), inner.size() - 1, "lists of 'inner'");
+  require_offsets<Index>("inner", inner, inputs.at("values").size(), "elements of 'values'");
+  return {{"outer", inputs.at("outer")}, {"inner", inner}, {"values", inputs.at("values")}};
+}
+
+template <class Word>
+Array with_lowest_bits_flipped(const Array& values) {
+  Array flipped(values.dtype, values.shape);
+  const auto* const source = static_cast<const Word*>(values.data);
+  auto* const target = static_cast<Word*>(flipped.data);
+  for_each_block(values.size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) target[i] = source[i] ^ 1;
+  });
+  return flipped;
+}
+
+class Ragged final : public Workload {
+ public:
+  const WorkloadInfo& info() const override { return info_; }
+
+  Footprint plan(Request& request) const override {
+    const Params& params = request.params;
+    const Kind kind = slice_of(params).kind;
+    const Extent extent = request.given.empty() ? estimate_extent(params) : follow_given(request);
+    const double index_bytes = size_of(parse_dtype(params.text("index_type")));
+    const double row_bytes = index_bytes * (params.real("rows") + 1);
+    const double list_bytes = index_bytes * (extent.lists + 1);
+    const double value_bytes = size_of(parse_dtype(params.text("value_type"))) * extent.values;
+    const double packed_bytes = row_bytes + (kind == Kind::range ? list_bytes : 0) + value_bytes;
+    return {.input_bytes = row_bytes + list_bytes + value_bytes,
+            .output_bytes = kind == Kind::list_view ? 2 * row_bytes : packed_bytes};
+  }
+
+  Arrays make_inputs(const Request& request) const override {
+    if (request.given.empty()) return generate_lists(request.params);
+    if (request.params.text("index_type") == "int32") {
+      return checked_inputs<std::int32_t>(request.given);
+    }
+    return checked_inputs<std::int64_t>(request.given);
+  }
+
+  ArraySpecs output_specs(const Params& params, const Arrays& inputs) const override {
+    const Slice slice = slice_of(params);
+    const Taken taken = count_taken(inputs, slice);
+    const DType index = inputs.at("outer").dtype;
+    const std::int64_t rows = inputs.at("outer").size() - 1;
+    const ArraySpec items{inputs.at("values").dtype, {taken.values}};
+    if (slice.kind == Kind::list_view) {
+      return {{"starts", {index, {rows}}}, {"stops", {index, {rows}}}};
+    }
+    if (slice.kind == Kind::range) {
+      return {{"row_offsets", {index, {rows + 1}}},
+              {"offsets", {index, {taken.lists + 1}}},
+              {"items", items}};
+    }
+    return {{"offsets", {index, {rows + 1}}}, {"items", items}};
+  }
+
+  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
+    const Array& inner = inputs.at("inner");
+    const Taken taken = count_taken(inputs, slice_of(params));
+    // A list needs two offsets, which neighbouring lists share.
+    const std::int64_t offsets_read = std::min(2 * taken.lists, inner.size());
+    const std::int64_t value_bytes = outputs.contains("items") ? outputs.at("items").bytes() : 0;
+    return {.bytes = inputs.at("outer").bytes() + offsets_read * size_of(inner.dtype) +
+                     value_bytes + total_bytes(outputs)};
+  }
+
+  std::unique_ptr<Reference> make_reference(const Params& params, const Arrays& inputs,
+                                            Coverage /*coverage*/) const override {
+    return ragged::make_reference(inputs, slice_of(params));
+  }
+
+  Arrays vary(const Params& params, const Arrays& inputs) const override {
+    const Array& values = inputs.at("values");
+    if (slice_of(params).kind == Kind::list_view || values.size() == 0) return {};
+    return {{"values", size_of(values.dtype) == 8
+                           ? with_lowest_bits_flipped<std::uint64_t>(values)
+                           : with_lowest_bits_flipped<std::uint32_t>(values)}};
+  }
+
+ private:
+  static ParamSpec choice(std::string name, std::string help, std::vector<std::string> choices) {
+    return {.name = std::move(name),
+            .help = std::move(help),
+            .kind = ParamSpec::Kind::text,
+            .choices = std::move(choices)};
+  }
+
+  WorkloadInfo info_{
+      .name = "ragged",
+      .summary = "slicing lists of lists, as Awkward Array does",
+      .params = {{.name = "rows", .help = "rows, each a list of lists"},
+                 choice("slice", "':,I', ':,:,I' or ':,START:STOP:STEP'", {}),
+                 choice("form", "copy the values, or for ':,I' point at them", {"packed", "view"}),
+                 choice("index_type", "type of the offsets", {"int32", "int64"}),
+                 choice("value_type", "type of the values",
+                        {"int64", "int32", "uint64", "uint32", "float64", "float32"}),
+                 choice("pattern", "lengths of generated rows and lists", pattern_names()),
+                 {.name = "unused", .help = "lists and values at each end that no row uses"},
+                 {.name = "seed", .help = "seed of the lengths"}},
+      .inputs = {"outer", "inner", "values", "lists"},
+      .has_precision = false};
+};
+
+const Registration kWorkload(std::make_shared<const Ragged>());
+
+}  // namespace
+}  // namespace bench::ragged

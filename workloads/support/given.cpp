@@ -1,0 +1,155 @@
+#include "workloads/support/given.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+#include "harness/core/text.hpp"
+#include "harness/data/generate.hpp"
+
+namespace bench {
+namespace {
+
+bool is_chosen(const Request& request, std::string_view param) {
+  return std::ranges::count(request.chosen, param) > 0;
+}
+
+std::string setting_text(const Request& request, std::string_view param) {
+  return std::string(param) + "=" + to_string(request.params.at(param));
+}
+
+std::string place_text(const Shape& index) {
+  if (index.size() == 1) return "row " + std::to_string(index[0]);
+  if (index.size() != 2) return "index " + shape_text(index);
+  return "row " + std::to_string(index[0]) + ", column " + std::to_string(index[1]);
+}
+
+/// Calls `visit(position, value)` for every element, in the element's own type.
+template <class Visit>
+void for_each_element(const ArrayView& array, const Visit& visit) {
+  with_type(array.dtype, [&]<class T>() {
+    const T* const values = array.as<T>();
+    for_each_block(array.size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t i = begin; i < end; ++i) visit(i, values[i]);
+    });
+  });
+}
+
+template <class Target>
+Array converted_to(const Array& array) {
+  return with_type(array.dtype, [&]<class Source>() {
+    const Source* const values = array.as<Source>();
+    return generate<Target>(array.shape, [values](std::int64_t i) { return values[i]; });
+  });
+}
+
+}  // namespace
+
+UsageError bad_input(std::string_view name, const std::string& problem) {
+  return UsageError("input '" + std::string(name) + "' " + problem);
+}
+
+UsageError bad_element(std::string_view name, const ArrayView& array, std::int64_t position,
+                       const std::string& problem) {
+  return bad_input(name, "has " + array.element_text(position) + " at " +
+                             place_text(unravel(position, array.shape)) + " (counting from 0)" +
+                             problem);
+}
+
+void follow_input(Request& request, std::string_view param, const ParamValue& value,
+                  std::string_view input) {
+  if (is_chosen(request, param) && request.params.at(param) != value) {
+    throw bad_input(input, "gives " + std::string(param) + "=" + to_string(value) + ", but " +
+                               setting_text(request, param) + " was set; leave that setting out");
+  }
+  request.params.set(param, value);
+}
+
+void drop_params(Request& request, std::initializer_list<std::string_view> params,
+                 std::string_view input) {
+  for (const std::string_view param : params) {
+    if (is_chosen(request, param)) {
+      throw bad_input(input, "leaves " + setting_text(request, param) +
+                                 " without effect; leave that setting out");
+    }
+    request.params.erase(param);
+  }
+}
+
+void require_table(std::string_view name, const ArrayView& array) {
+  if (array.shape.size() == 2 && array.shape[1] > 0) return;
+  throw bad_input(name, "has shape " + shape_text(array.shape) +
+                            "; it must be [rows, dim], with dim at least 1");
+}
+
+std::int64_t column_length(std::string_view name, const ArrayView& array) {
+  const Shape& shape = array.shape;
+  if (shape.size() == 1 || (shape.size() == 2 && (shape[0] == 1 || shape[1] == 1))) {
+    return array.size();
+  }
+  throw bad_input(name, "has shape " + shape_text(shape) + "; it must be a single column");
+}
+
+void require_one_per_row(const Request& request, std::string_view column, std::string_view table) {
+  const std::int64_t length = column_length(column, request.given.at(column));
+  const std::int64_t rows = request.given.at(table).shape[0];
+  if (length == rows) return;
+  std::string problem = "has " + std::to_string(length) + " values for the " +
+                        std::to_string(rows) + " rows of '" + std::string(table) + "'";
+  if (std::abs(length - rows) == 1) {
+    problem += "; if a first line was mistaken, end the file name with :header=yes or :header=no";
+  }
+  throw bad_input(column, problem);
+}
+
+double largest_to_square(DType precision, double terms) {
+  return with_float_type(
+      precision, [&]<class T>() { return std::sqrt(std::numeric_limits<T>::max() / terms); });
+}
+
+void require_magnitudes(std::string_view name, const ArrayView& array, double limit,
+                        DType precision, NonFinite non_finite) {
+  const auto refusal = [&](std::int64_t position, bool is_finite) {
+    if (!is_finite) return bad_element(name, array, position, "; every value must be finite");
+    std::ostringstream problem;
+    problem.precision(3);
+    problem << ": squares overflow " << to_string(precision) << " beyond " << limit
+            << "; scale the data down"
+            << (precision == DType::f32 ? " or use --precision f64" : "");
+    return bad_element(name, array, position, problem.str());
+  };
+  for_each_element(array, [&](std::int64_t position, double value) {
+    if (std::abs(value) <= limit) return;
+    const bool is_finite = std::isfinite(value);
+    if (is_finite || non_finite == NonFinite::refused) throw refusal(position, is_finite);
+  });
+}
+
+Array converted(const Array& array, DType dtype) {
+  if (array.dtype == dtype) return array;
+  if (dtype == DType::i64) return converted_to<std::int64_t>(array);
+  return with_float_type(dtype, [&]<class T>() { return converted_to<T>(array); });
+}
+
+Array integer_column(std::string_view name, const Array& array) {
+  Array column = array;
+  column.shape = {column_length(name, array)};
+  for_each_element(column, [&]<class T>(std::int64_t position, T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (value != std::trunc(value)) {
+        throw bad_element(name, column, position, "; it must hold whole numbers");
+      }
+      // Beyond this, neighbouring integers were rounded to one float before the file was written.
+      if (std::abs(value) > static_cast<T>(std::int64_t{1} << std::numeric_limits<T>::digits)) {
+        throw bad_element(name, column, position,
+                          ", which a float cannot hold exactly; save the values as integers");
+      }
+    } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+      if (value >> 63 != 0) throw bad_element(name, column, position, ", which is beyond int64");
+    }
+  });
+  return converted(column, DType::i64);
+}
+
+}  // namespace bench

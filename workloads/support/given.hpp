@@ -1,0 +1,54 @@
+// What workloads do with the user's own arrays. Every refusal is a UsageError that names the input.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "harness/core/error.hpp"
+#include "harness/core/workload.hpp"
+
+namespace bench {
+
+/// "input 'train' " and then `problem`.
+UsageError bad_input(std::string_view name, const std::string& problem);
+
+/// "input 'train' has nan at row 17, column 0" and then `problem`.
+UsageError bad_element(std::string_view name, const ArrayView& array, std::int64_t position,
+                       const std::string& problem);
+
+/// Sets a parameter that follows from `input`, unless the user chose another value for it.
+void follow_input(Request& request, std::string_view param, const ParamValue& value,
+                  std::string_view input);
+
+/// Removes parameters that `input` leaves without effect, unless the user chose one.
+void drop_params(Request& request, std::initializer_list<std::string_view> params,
+                 std::string_view input);
+
+/// Requires the shape [rows, columns], with at least one column.
+void require_table(std::string_view name, const ArrayView& array);
+
+/// The length of an array of shape [n], [n, 1] or [1, n].
+std::int64_t column_length(std::string_view name, const ArrayView& array);
+
+/// Requires one element of `column` for each row of `table`.
+void require_one_per_row(const Request& request, std::string_view column, std::string_view table);
+
+/// The largest magnitude of which `terms` squares can be summed in `precision`.
+double largest_to_square(DType precision, double terms);
+
+enum class NonFinite { refused, allowed };
+
+/// Requires every finite value to be within `limit` of 0. `precision` is what sets that limit.
+void require_magnitudes(std::string_view name, const ArrayView& array, double limit,
+                        DType precision, NonFinite non_finite);
+
+/// The same memory if the type is already `dtype`, else a converted copy. `dtype` is a float type
+/// or int64, and the values must fit.
+Array converted(const Array& array, DType dtype);
+
+/// As a one-dimensional int64 array. Floats must be whole.
+Array integer_column(std::string_view name, const Array& array);
+
+}  // namespace bench

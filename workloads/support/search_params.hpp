@@ -1,0 +1,23 @@
+// The parameters that the searches share.
+#pragma once
+
+#include "harness/core/params.hpp"
+#include "harness/data/points.hpp"
+
+namespace bench {
+
+inline ParamSpec distribution_param() {
+  return {.name = "distribution",
+          .help = "how generated points are spread",
+          .kind = ParamSpec::Kind::text,
+          .choices = distribution_names()};
+}
+
+inline ParamSpec tensor_cores_param() {
+  return {.name = "tensor_cores",
+          .help = "off keeps cuda-fused on its plain path",
+          .kind = ParamSpec::Kind::text,
+          .choices = {"auto", "off"}};
+}
+
+}  // namespace bench
