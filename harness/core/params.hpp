@@ -38,6 +38,10 @@ struct ParamSpec {
   double max = std::numeric_limits<double>::infinity();
   /// For text; empty admits any.
   std::vector<std::string> choices;
+  /// An integer that sets how much work there is. `bench check` varies and shrinks these.
+  bool is_size = false;
+  /// An implementation whose code path the choices select. `bench check` tries it with each.
+  std::string picks_path_of;
 
   /// Throws UsageError for a value of the wrong kind or out of range.
   ParamValue parse(std::string_view text) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -90,6 +91,12 @@ class Workload {
   /// Replacements for some of the inputs, of the same types and shapes and with the same output
   /// shapes, for which a remembered answer is wrong. Empty where no other answer is known.
   virtual Arrays vary(const Params& params, const Arrays& inputs) const = 0;
+
+  /// Small cases on which implementations tend to fail, as changes to `defaults`. Unless
+  /// overridden, the size parameters take values around the edges of common tiles.
+  virtual std::vector<Params> awkward_cases(const Params& defaults) const;
+  /// One more, drawn with `seed`. The workload may yet refuse it.
+  virtual Params random_case(const Params& defaults, std::uint64_t seed) const;
 };
 
 }  // namespace bench

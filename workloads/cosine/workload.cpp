@@ -6,6 +6,7 @@
 
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
+#include "workloads/cosine/cases.hpp"
 #include "workloads/cosine/reference.hpp"
 #include "workloads/support/given.hpp"
 #include "workloads/support/search_params.hpp"
@@ -109,19 +110,28 @@ class Cosine final : public Workload {
     return {{"vectors", rotate_rows(inputs.at("vectors"))}, {"ids", rotate_rows(inputs.at("ids"))}};
   }
 
+  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
+    return cosine::awkward_cases();
+  }
+
+  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
+    return cosine::random_case(seed);
+  }
+
  private:
-  WorkloadInfo info_{.name = "cosine",
-                     .summary = "each vector's most similar other vector",
-                     .params = {{.name = "count", .help = "vectors"},
-                                {.name = "dim", .help = "values in a vector", .min = 1},
-                                {.name = "seed", .help = "seed of the vectors"},
-                                {.name = "among",
-                                 .help = "a row's candidates: every other row, or those before it",
-                                 .kind = ParamSpec::Kind::text,
-                                 .choices = {"all", "earlier"}},
-                                distribution_param(),
-                                tensor_cores_param()},
-                     .inputs = {"vectors", "ids"}};
+  WorkloadInfo info_{
+      .name = "cosine",
+      .summary = "each vector's most similar other vector",
+      .params = {{.name = "count", .help = "vectors", .is_size = true},
+                 {.name = "dim", .help = "values in a vector", .min = 1, .is_size = true},
+                 {.name = "seed", .help = "seed of the vectors"},
+                 {.name = "among",
+                  .help = "a row's candidates: every other row, or those before it",
+                  .kind = ParamSpec::Kind::text,
+                  .choices = {"all", "earlier"}},
+                 distribution_param(),
+                 tensor_cores_param()},
+      .inputs = {"vectors", "ids"}};
 };
 
 const Registration kWorkload(std::make_shared<const Cosine>());

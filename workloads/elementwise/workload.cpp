@@ -4,6 +4,7 @@
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
 #include "harness/data/points.hpp"
+#include "workloads/elementwise/cases.hpp"
 #include "workloads/elementwise/reference.hpp"
 #include "workloads/support/given.hpp"
 
@@ -97,6 +98,14 @@ class Elementwise final : public Workload {
     });
   }
 
+  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
+    return elementwise::awkward_cases();
+  }
+
+  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
+    return elementwise::random_case(seed);
+  }
+
  private:
   static void follow_shapes(Request& request) {
     const auto& [first, model] = *request.given.begin();
@@ -118,14 +127,13 @@ class Elementwise final : public Workload {
 
   WorkloadInfo info_{.name = "elementwise",
                      .summary = "the smaller eigenvalue of [[xx, xy], [xy, yy]], for every element",
-                     .params = {{.name = "rows", .help = "rows of each array"},
-                                {.name = "cols", .help = "columns of each array"},
+                     .params = {{.name = "rows", .help = "rows of each array", .is_size = true},
+                                {.name = "cols", .help = "columns of each array", .is_size = true},
                                 {.name = "seed", .help = "seed of the inputs"},
                                 {.name = "distribution",
                                  .help = "how generated values are spread",
                                  .kind = ParamSpec::Kind::text,
-                                 .choices = {"uniform", "normal", "grid", "huge", "tiny",
-                                             "cancelling", "masked"}}},
+                                 .choices = {kDistributions.begin(), kDistributions.end()}}},
                      .inputs = {kInputs.begin(), kInputs.end()}};
 };
 

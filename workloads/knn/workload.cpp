@@ -3,6 +3,7 @@
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
 #include "harness/data/numpy_random.hpp"
+#include "workloads/knn/cases.hpp"
 #include "workloads/knn/reference.hpp"
 #include "workloads/support/given.hpp"
 #include "workloads/support/search_params.hpp"
@@ -135,20 +136,31 @@ class Knn final : public Workload {
     return varied;
   }
 
+  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
+    return knn::awkward_cases();
+  }
+
+  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
+    return knn::random_case(seed);
+  }
+
  private:
   WorkloadInfo info_{
       .name = "knn",
       .summary = "k-nearest-neighbour classification",
-      .params =
-          {{.name = "train_size", .help = "training rows", .min = 1},
-           {.name = "query_size", .help = "rows to classify"},
-           {.name = "dim", .help = "values in a row", .min = 1},
-           {.name = "k", .help = "neighbours that vote", .min = 1},
-           {.name = "classes", .help = "labels are below this", .min = 1, .max = kMostClasses},
-           {.name = "seed_train", .help = "seed of train and labels", .max = kLargestSeed},
-           {.name = "seed_query", .help = "seed of queries", .max = kLargestSeed},
-           distribution_param(),
-           tensor_cores_param()},
+      .params = {{.name = "train_size", .help = "training rows", .min = 1, .is_size = true},
+                 {.name = "query_size", .help = "rows to classify", .is_size = true},
+                 {.name = "dim", .help = "values in a row", .min = 1, .is_size = true},
+                 {.name = "k", .help = "neighbours that vote", .min = 1, .is_size = true},
+                 {.name = "classes",
+                  .help = "labels are below this",
+                  .min = 1,
+                  .max = kMostClasses,
+                  .is_size = true},
+                 {.name = "seed_train", .help = "seed of train and labels", .max = kLargestSeed},
+                 {.name = "seed_query", .help = "seed of queries", .max = kLargestSeed},
+                 distribution_param(),
+                 tensor_cores_param()},
       .inputs = {"train", "labels", "queries"}};
 };
 

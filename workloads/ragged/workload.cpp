@@ -2,6 +2,7 @@
 
 #include "harness/core/registry.hpp"
 #include "harness/data/parallel.hpp"
+#include "workloads/ragged/cases.hpp"
 #include "workloads/ragged/patterns.hpp"
 #include "workloads/ragged/reference.hpp"
 #include "workloads/support/given.hpp"
@@ -151,6 +152,14 @@ class Ragged final : public Workload {
                            : with_lowest_bits_flipped<std::uint32_t>(values)}};
   }
 
+  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
+    return ragged::awkward_cases();
+  }
+
+  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
+    return ragged::random_case(seed);
+  }
+
  private:
   static ParamSpec choice(std::string name, std::string help, std::vector<std::string> choices) {
     return {.name = std::move(name),
@@ -162,14 +171,16 @@ class Ragged final : public Workload {
   WorkloadInfo info_{
       .name = "ragged",
       .summary = "slicing lists of lists, as Awkward Array does",
-      .params = {{.name = "rows", .help = "rows, each a list of lists"},
+      .params = {{.name = "rows", .help = "rows, each a list of lists", .is_size = true},
                  choice("slice", "':,I', ':,:,I' or ':,START:STOP:STEP'", {}),
                  choice("form", "copy the values, or for ':,I' point at them", {"packed", "view"}),
                  choice("index_type", "type of the offsets", {"int32", "int64"}),
                  choice("value_type", "type of the values",
                         {"int64", "int32", "uint64", "uint32", "float64", "float32"}),
                  choice("pattern", "lengths of generated rows and lists", pattern_names()),
-                 {.name = "unused", .help = "lists and values at each end that no row uses"},
+                 {.name = "unused",
+                  .help = "lists and values at each end that no row uses",
+                  .is_size = true},
                  {.name = "seed", .help = "seed of the lengths"}},
       .inputs = {"outer", "inner", "values", "lists"},
       .has_precision = false};

@@ -15,9 +15,10 @@ inline ParamSpec distribution_param() {
 
 inline ParamSpec tensor_cores_param() {
   return {.name = "tensor_cores",
-          .help = "off keeps cuda-fused on its plain path",
+          .help = "cuda-fused's path: on at any size, portable without Hopper's instructions",
           .kind = ParamSpec::Kind::text,
-          .choices = {"auto", "off"}};
+          .choices = {"auto", "on", "portable", "off"},
+          .picks_path_of = "cuda-fused"};
 }
 
 }  // namespace bench
