@@ -8,20 +8,40 @@
 
 #include "harness/core/error.hpp"
 
+#if HWY_ARCH_X86_64
+#include <cpuid.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
+
 namespace bench::cpu {
 namespace {
 
-constexpr std::array<std::string_view, 4> kNames = {"baseline", "avx2", "avx512", "avx512-vnni"};
+constexpr std::array<std::string_view, 5> kNames = {"baseline", "avx2", "avx512", "avx512-vnni",
+                                                    "amx"};
+
+#if HWY_ARCH_X86_64
+/// Linux lets a process use the matrix unit only once it has asked.
+bool claim_amx() {
+  constexpr unsigned kTilesAndBytes = 3U << 24;
+  constexpr int kRequestPermission = 0x1023;
+  constexpr int kTileData = 18;
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx);
+  return (edx & kTilesAndBytes) == kTilesAndBytes &&
+         syscall(SYS_arch_prctl, kRequestPermission, kTileData) == 0;
+}
 
 Simd detect_widest() {
   const std::int64_t targets = hwy::SupportedTargets();
   if ((targets & HWY_AVX2) == 0) return Simd::baseline;
   if ((targets & HWY_AVX3) == 0) return Simd::avx2;
-#if HWY_ARCH_X86
-  if (__builtin_cpu_supports("avx512vnni")) return Simd::avx512_vnni;
-#endif
-  return Simd::avx512;
+  if (!__builtin_cpu_supports("avx512vnni")) return Simd::avx512;
+  return claim_amx() ? Simd::amx : Simd::avx512_vnni;
 }
+#else
+Simd detect_widest() { return Simd::baseline; }
+#endif
 
 Simd widest() {
   static const Simd kWidest = detect_widest();  // CPUID is slow in a virtual machine.

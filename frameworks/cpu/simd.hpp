@@ -20,8 +20,8 @@
 namespace bench::cpu {
 
 /// Each includes those before it. `baseline` is what the compiler assumes of every CPU.
-/// `avx512_vnni` runs the `avx512` version of a function, which may ask whether it is in use.
-enum class Simd { baseline, avx2, avx512, avx512_vnni };
+/// The last two run the `avx512` version of a function, which may ask whether they are in use.
+enum class Simd { baseline, avx2, avx512, avx512_vnni, amx };
 
 /// As BENCH_SIMD spells it.
 std::string_view simd_name(Simd simd);

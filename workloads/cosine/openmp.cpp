@@ -2,6 +2,7 @@
 // the shared CPU search finds.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "frameworks/cpu/memory.hpp"
 #include "harness/core/registry.hpp"
@@ -10,6 +11,8 @@
 
 namespace bench::cosine {
 namespace {
+
+static_assert(kNoMatch == search::cpu::kNoRow);
 
 search::cpu::Sizes search_sizes(const Sizes& sizes) {
   return {.rows = sizes.count,
@@ -20,15 +23,24 @@ search::cpu::Sizes search_sizes(const Sizes& sizes) {
                                              : search::cpu::Among::earlier_rows};
 }
 
-/// False for a zero vector, which stays one. Memory bounds this, so it needs no wide vectors.
+template <class T>
+T dot(const T* a, const T* b, std::int64_t dim) {
+  constexpr int kSums = 16;  // Separate sums are what lets the compiler use vectors.
+  T sums[kSums] = {};
+  std::int64_t i = 0;
+  for (; i + kSums <= dim; i += kSums) {
+    for (int j = 0; j < kSums; ++j) sums[j] += a[i + j] * b[i + j];
+  }
+  return std::inner_product(a + i, a + dim, b + i, std::reduce(sums, sums + kSums));
+}
+
+/// False for a zero vector, which stays one.
 template <class T>
 bool normalize(const T* vector, std::int64_t dim, T* unit) {
-  T squared_norm = 0;
-#pragma omp simd reduction(+ : squared_norm)
-  for (std::int64_t i = 0; i < dim; ++i) squared_norm += vector[i] * vector[i];
-  const T factor = squared_norm > 0 ? 1 / std::sqrt(squared_norm) : 0;
+  const T norm = std::sqrt(dot(vector, vector, dim));
+  const T factor = norm > 0 ? 1 / norm : 0;
   for (std::int64_t i = 0; i < dim; ++i) unit[i] = vector[i] * factor;
-  return squared_norm > 0;
+  return norm > 0;
 }
 
 template <class T>
@@ -48,15 +60,17 @@ class OpenMp final : public Kernel {
       is_zero_[row] =
           !normalize(data.vectors + row * sizes_.dim, sizes_.dim, &units_[row * sizes_.dim]);
     }
-    const auto report = [&](std::int64_t row, std::span<const search::cpu::Neighbor<T>> nearest) {
-      const auto [distance, match] = nearest.front();
-      const bool found = match != search::cpu::kNoRow;
-      data.match[row] = found ? match : kNoMatch;
-      data.match_id[row] = found ? data.ids[match] : kNoMatch;
-      data.similarity[row] = found ? std::max<T>(1 - distance / 2, -1) : 0;
-    };
     const search::cpu::Points<T> units = {units_.data(), sizes_.dim, is_zero_.data()};
-    search_.run({.rows = units, .queries = units, .sink = report});
+    const auto describe = [&](search::cpu::Range rows) {
+      for (std::int64_t row = rows.first; row < rows.end(); ++row) {
+        const std::int64_t match = data.match[row];
+        const bool found = match != kNoMatch;
+        data.match_id[row] = found ? data.ids[match] : kNoMatch;
+        data.similarity[row] =
+            found ? std::clamp<T>(dot(units[row], units[match], sizes_.dim), -1, 1) : 0;
+      }
+    };
+    search_.run({.rows = units, .queries = units, .neighbors = data.match, .on_found = describe});
   }
 
  private:

@@ -1,5 +1,6 @@
 // The shared CPU search, and a vote.
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "harness/core/registry.hpp"
@@ -21,7 +22,8 @@ std::int64_t vote_of_few(Rows rows, const std::int64_t* labels) {
   std::int64_t most = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     // The first of its kind gets the full count.
-    const std::int64_t count = std::count(votes + i, votes + rows.size(), votes[i]);
+    std::int64_t count = 1;
+    for (std::size_t j = i + 1; j < rows.size(); ++j) count += votes[j] == votes[i];
     const bool wins = count + (votes[i] < winner) > most;
     winner = wins ? votes[i] : winner;
     most = std::max(most, count);
@@ -59,16 +61,17 @@ class OpenMp final : public Kernel {
 
   void run(const Call& call) override {
     const Data<T> data = data_of<T>(call);
-    const auto classify = [&](std::int64_t query,
-                              std::span<const search::cpu::Neighbor<T>> nearest) {
-      const std::span rows(data.neighbors + query * sizes_.k, nearest.size());
-      std::ranges::transform(nearest, rows.begin(), &search::cpu::Neighbor<T>::row);
-      data.predictions[query] = rows.size() <= kFewVoters ? vote_of_few(rows, data.labels)
-                                                          : vote_of_many(rows, data.labels);
+    const auto classify = [&](search::cpu::Range queries) {
+      for (std::int64_t query = queries.first; query < queries.end(); ++query) {
+        const Rows rows(data.neighbors + query * sizes_.k, sizes_.k);
+        data.predictions[query] = rows.size() <= kFewVoters ? vote_of_few(rows, data.labels)
+                                                            : vote_of_many(rows, data.labels);
+      }
     };
     search_.run({.rows = {data.train, sizes_.dim},
                  .queries = {data.queries, sizes_.dim},
-                 .sink = classify});
+                 .neighbors = data.neighbors,
+                 .on_found = classify});
   }
 
  private:

@@ -26,7 +26,7 @@ class CodedRows {
       : coding_(filter.rows),
         count_(count),
         word_count_(coding_.words(dim)),
-        words_(groups() * kGroupSize * word_count_),
+        words_((groups() + 1) * kGroupSize * word_count_),  // A filter may read one group ahead.
         terms_(groups() * kGroupSize) {}
 
   std::int64_t groups() const { return ceil_div(count_, kGroupSize); }
@@ -81,17 +81,18 @@ class CodedQueries {
         panel.bias[first + i] = terms[i].bias;
         panel.slack[first + i] = terms[i].slack;
         panel.step[first + i] = terms[i].step;
-        spread(&coder.words[i * word_count_], words + first + i);
       }
+      transpose(coder.words.data(), lanes, words + first);
     }
   }
 
   const Panel& operator[](std::int64_t index) const { return panels_[index]; }
 
  private:
-  void spread(const Word* point, Word* lane) const {
-    const std::int64_t width = width_;
-    for (std::int64_t word = 0; word < word_count_; ++word) lane[word * width] = point[word];
+  void transpose(const Word* points, int lanes, Word* target) const {
+    for (std::int64_t word = 0, width = width_; word < word_count_; ++word, target += width) {
+      for (int i = 0; i < kGroupSize && i < lanes; ++i) target[i] = points[i * word_count_ + word];
+    }
   }
 
   Coding coding_;

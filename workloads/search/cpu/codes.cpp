@@ -117,6 +117,8 @@ void encode(const Points<T>& points, Range group, const Frame<T>& frame, Coding 
     float slack = rounding * norm + underflow;
     if (coding.range != 0) {
       const float lost = round_to_bytes(values, dim, coding, terms[i]);
+      std::fill(reinterpret_cast<char*>(values) + dim, reinterpret_cast<char*>(values + word_count),
+                0);
       slack += kTypicalError * norm + (2 + 1 / kTypicalError) * lost;
     }
     terms[i].bias = (norm - slack) / 2;

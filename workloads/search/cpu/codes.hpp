@@ -20,10 +20,14 @@ using Word = std::uint32_t;
 struct Coding {
   /// Integers lie in [-range, range]. 0 means floats.
   int range = 0;
-  /// Added to each integer, because the CPU multiplies unsigned bytes by signed ones.
+  /// Added to each integer.
   int shift = 0;
+  /// Zeros pad a point to a multiple of this many words.
+  int word_multiple = 1;
 
-  std::int64_t words(std::int64_t dim) const { return range == 0 ? dim : ceil_div(dim, 4); }
+  std::int64_t words(std::int64_t dim) const {
+    return range == 0 ? dim : round_up(ceil_div(dim, 4), word_multiple);
+  }
 };
 
 struct Terms {

@@ -1,10 +1,7 @@
-// A tile of scores stays in registers until it is complete, and is then dropped unless some lane
-// beats its limit. The strips that are kept first tighten the limits, and then give the candidates.
 #include "workloads/search/cpu/filter.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "frameworks/cpu/simd.hpp"
 
@@ -12,92 +9,12 @@
 #define HWY_TARGET_INCLUDE "workloads/search/cpu/filter.cpp"
 #include <hwy/foreach_target.h>
 
-#include "workloads/search/cpu/products-inl.hpp"
+#include "workloads/search/cpu/amx-inl.hpp"
+#include "workloads/search/cpu/ranks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {
 namespace {
-
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-constexpr int kWidth = kLanes<float>;
-/// With three vectors of queries, the sums take three quarters of the registers.
-constexpr int kTileRows = HWY_TARGET == HWY_AVX3 ? 8 : 4;
-constexpr int kMaxTiles = kMaxChunkRows / kTileRows;
-
-/// The scores of one vector of queries in one tile.
-struct Strip {
-  float least[kWidth];
-  float scores[kTileRows][kWidth];
-};
-
-/// The strips of one vector of queries that may hold a candidate.
-struct KeptStrips {
-  Strip* strips;
-  int count;
-  int first_rows[kMaxTiles];
-};
-
-HWY_INLINE bool any_under(Floats scores, Floats limits) {
-  return !hn::AllFalse(kFloats, scores < limits);
-}
-
-HWY_INLINE Floats loosest_row_limit(const FilterJob& job, int first_row) {
-  if (job.row_limits == nullptr) return hn::Set(kFloats, -kInfinity);
-  const hn::CappedTag<float, kTileRows> d;
-  auto loosest = hn::LoadU(d, job.row_limits + first_row);
-  for (int row = hn::Lanes(d); row < kTileRows; row += hn::Lanes(d)) {
-    loosest = hn::Max(loosest, hn::LoadU(d, job.row_limits + first_row + row));
-  }
-  return hn::Set(kFloats, hn::GetLane(hn::MaxOfLanes(d, loosest)));
-}
-
-template <class Products>
-HWY_INLINE void score_tile(const FilterJob& job, int first_row, KeptStrips* kept) {
-  constexpr int kVectors = Products::kVectors;
-  const Panel& panel = job.panel;
-  const std::int64_t word_count = job.word_count;
-  const Terms* const terms = job.chunk.terms + first_row;
-  const Word* const rows = job.chunk.words + first_row * word_count;
-
-  typename Products::Sum sums[kTileRows][kVectors];
-  HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
-    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
-      sums[row][v] = Products::start(terms[row], panel, v * kWidth);
-    }
-  }
-  std::int64_t word = 0;
-  do {
-    // The next tile's rows. The hardware does not follow several streams within a page.
-    __builtin_prefetch(rows + (word_count + word) * kTileRows);
-    Words queries[kVectors];
-    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
-      queries[v] = hn::Load(kWords, panel.words + (word * kVectors + v) * kWidth);
-    }
-    HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
-      const Words code = hn::Set(kWords, rows[row * word_count + word]);
-      HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
-        sums[row][v] = Products::add(sums[row][v], queries[v], code);
-      }
-    }
-  } while (++word < word_count);
-
-  const Floats row_limit = loosest_row_limit(job, first_row);
-  HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
-    // Always stored, and overwritten unless it is kept: a branch here would be mispredicted.
-    const int count = kept[v].count;
-    Strip& strip = kept[v].strips[count];
-    Floats least;
-    HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
-      const Floats scores = Products::score(sums[row][v], terms[row], panel, v * kWidth);
-      hn::Store(scores, kFloats, strip.scores[row]);
-      least = row == 0 ? scores : hn::Min(least, scores);
-    }
-    hn::Store(least, kFloats, strip.least);
-    const Floats limits = hn::Max(hn::LoadU(kFloats, job.query_limits + v * kWidth), row_limit);
-    kept[v].first_rows[count] = first_row;
-    kept[v].count = count + any_under(least, limits);
-  }
-}
 
 /// Limits that k of the kept rows are known to beat, found without a branch on the data. This is
 /// what spares a query that has just started from offering its queue every row.
@@ -127,9 +44,10 @@ HWY_INLINE Floats limits_within(const FilterJob& job, const KeptStrips& kept, in
   return best[k - 1] + hn::Load(kFloats, job.panel.slack + lane);
 }
 
-HWY_INLINE std::uint16_t lanes_under(Floats scores, Floats limits) {
+template <class Mask>
+HWY_INLINE std::uint16_t bits_of(Mask mask) {
   std::uint8_t bits[8] = {};
-  hn::StoreMaskBits(kFloats, scores < limits, bits);
+  hn::StoreMaskBits(kFloats, mask, bits);
   return bits[0] | bits[1] << 8;
 }
 
@@ -154,7 +72,7 @@ HWY_INLINE Candidate* list_candidates(const FilterJob& job, const KeptStrips& ke
           job.row_limits == nullptr
               ? limits
               : hn::Max(limits, hn::Set(kFloats, job.row_limits[kept.first_rows[strip] + row]));
-      const auto under = lanes_under(hn::Load(kFloats, kept.strips[strip].scores[row]), either);
+      const auto under = bits_of(hn::Load(kFloats, kept.strips[strip].scores[row]) < either);
       places[hit_count] = strip * kTileRows + row;
       lanes[hit_count] = under;
       hit_count += under != 0;
@@ -176,6 +94,14 @@ HWY_INLINE Candidate* list_candidates(const FilterJob& job, const KeptStrips& ke
   return candidates;
 }
 
+float largest_slack(const Chunk& chunk) {
+  float slack = 0;
+  for (int row = 0; row < chunk.rows; row += kGroupSize) {
+    slack = std::max(slack, chunk.terms[row].slack);
+  }
+  return slack;
+}
+
 template <class Products>
 int run(const FilterJob& shared_job, FilterScratch& scratch) {
   constexpr int kVectors = Products::kVectors;
@@ -187,13 +113,25 @@ int run(const FilterJob& shared_job, FilterScratch& scratch) {
     kept[v].strips = reinterpret_cast<Strip*>(scratch.scores) + v * kMaxTiles;
     kept[v].count = 0;
   }
-  for (int row = 0; row < job.chunk.rows; row += kTileRows) score_tile<Products>(job, row, kept);
+  score_chunk(Products(), job, kept);
 
+  // The scores of bytes are too coarse to prove an order.
+  const bool may_rank = Products::kRows.range == 0 && job.is_only_chunk && job.k <= kMaxRanks &&
+                        job.k < job.chunk.rows / kTileRows;
+  const Floats row_slack = hn::Set(kFloats, may_rank ? largest_slack(job.chunk) : 0);
+  scratch.ranks.proven = 0;
   Candidate* end = scratch.candidates;
   for (int v = 0; v < kVectors; ++v) {
     const int lane = v * kWidth;
-    const Floats limits =
-        hn::Min(hn::LoadU(kFloats, job.query_limits + lane), limits_within(job, kept[v], lane));
+    Floats limits = hn::LoadU(kFloats, job.query_limits + lane);
+    if (may_rank && kept[v].count == job.chunk.rows / kTileRows) {
+      const Floats slack = row_slack + hn::Load(kFloats, job.panel.slack + lane);
+      const auto proven = rank(kept[v], job.k, slack, lane, scratch.ranks);
+      scratch.ranks.proven |= std::uint64_t{bits_of(proven)} << lane;
+      if (hn::AllTrue(kFloats, proven)) continue;
+      limits = hn::IfThenElse(proven, hn::Set(kFloats, -kInfinity), limits);
+    }
+    limits = hn::Min(limits, limits_within(job, kept[v], lane));
     end = list_candidates(job, kept[v], limits, lane, end);
   }
   return end - scratch.candidates;
@@ -214,7 +152,9 @@ Filter with_floats() { return filter_of<FloatProducts>(); }
 
 std::optional<Filter> with_bytes() {
 #if HWY_TARGET == HWY_AVX3
-  if (bench::cpu::simd_in_use() >= bench::cpu::Simd::avx512_vnni) return filter_of<VnniProducts>();
+  const bench::cpu::Simd simd = bench::cpu::simd_in_use();
+  if (simd == bench::cpu::Simd::amx) return filter_of<AmxProducts>();
+  if (simd == bench::cpu::Simd::avx512_vnni) return filter_of<VnniProducts>();
 #endif
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
   return filter_of<PairedByteProducts>();

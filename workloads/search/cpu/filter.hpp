@@ -11,6 +11,7 @@ namespace bench::search::cpu {
 
 inline constexpr int kMaxPanelWidth = 48;
 inline constexpr int kMaxChunkRows = 1024;
+inline constexpr int kMaxRanks = 15;
 
 /// Queries side by side, one to a vector lane.
 struct alignas(64) Panel {
@@ -40,6 +41,8 @@ struct FilterJob {
   const float* row_limits;
   /// Every query of the panel may find the chunk's rows before this one.
   std::int64_t findable_rows;
+  /// True if there are no other rows and all may be found, so that scores can prove an answer.
+  bool is_only_chunk;
 };
 
 /// Its lane and row count from the start of the panel and the chunk.
@@ -49,10 +52,18 @@ struct Candidate {
   std::uint16_t row;
 };
 
+/// Answers that need no candidates.
+struct alignas(64) Ranks {
+  std::int32_t rows[kMaxRanks][kMaxPanelWidth];
+  /// A bit for each lane that has one.
+  std::uint64_t proven;
+};
+
 struct alignas(64) FilterScratch {
   /// Room for every score, and for the least of each few.
   float scores[2 * kMaxPanelWidth * kMaxChunkRows];
   Candidate candidates[kMaxPanelWidth * kMaxChunkRows];
+  Ranks ranks;
 };
 
 struct Filter {

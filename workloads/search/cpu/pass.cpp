@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace bench::search::cpu {
 namespace {
@@ -150,8 +151,15 @@ int Pass<T>::meet(const Context& context, Range panel, Range rows) {
                     .k = sizes_.k,
                     .query_limits = query_limits,
                     .row_limits = is_mutual ? row_limits : nullptr,
-                    .findable_rows = findable},
+                    .findable_rows = findable,
+                    .is_only_chunk = sizes_.among == Among::any_row && rows.count == sizes_.rows},
                    scratch);
+  for (std::uint64_t lanes = scratch.ranks.proven; lanes != 0; lanes &= lanes - 1) {
+    const int lane = std::countr_zero(lanes);
+    std::int64_t* const neighbors = context.task.neighbors + (panel.first + lane) * sizes_.k;
+    for (std::int64_t i = 0; i < sizes_.k; ++i) neighbors[i] = scratch.ranks.rows[i][lane];
+    queues.bypass(panel.first + lane);
+  }
   return exact_.rerank(job, {scratch.candidates, count}, context.frame);
 }
 
@@ -159,8 +167,9 @@ template <class T>
 void Pass<T>::finish(const Context& context, Range queries) {
   if (has_given_up()) return;
   for (std::int64_t query = queries.first; query < queries.end(); ++query) {
-    context.task.sink(query, context.batch.queues.finish(query));
+    context.batch.queues.finish(query, context.task.neighbors + query * sizes_.k);
   }
+  context.task.on_found(queries);
 }
 
 template class Pass<float>;

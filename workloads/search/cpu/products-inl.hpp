@@ -38,16 +38,9 @@ struct FloatProducts {
   static HWY_INLINE Floats score(Sum sum, const Terms&, const Panel&, int) { return sum; }
 };
 
-/// What the ways to multiply bytes have in common.
-template <int kShift>
-struct ShiftedBytes {
+struct ByteScores {
   using Sum = Ints;
-  static constexpr Coding kQueries = {.range = kShift - 1, .shift = kShift};
-  static constexpr Coding kRows = {.range = 127};
 
-  static HWY_INLINE Sum start(const Terms& row, const Panel&, int) {
-    return hn::Set(kInts, -kShift * row.sum);
-  }
   static HWY_INLINE Floats score(Sum sum, const Terms& row, const Panel& panel, int lane) {
     return hn::NegMulAdd(hn::ConvertTo(kFloats, sum),
                          hn::Set(kFloats, row.step) * hn::Load(kFloats, panel.step + lane),
@@ -55,7 +48,18 @@ struct ShiftedBytes {
   }
 };
 
-// Highway 1.0 has no products of bytes.
+/// Vector units multiply unsigned bytes by signed ones. A sum starts by undoing the queries' shift.
+template <int kShift>
+struct ShiftedBytes : ByteScores {
+  static constexpr Coding kQueries = {.range = kShift - 1, .shift = kShift};
+  static constexpr Coding kRows = {.range = 127};
+
+  static HWY_INLINE Sum start(const Terms& row, const Panel&, int) {
+    return hn::Set(kInts, -kShift * row.sum);
+  }
+};
+
+// Highway 1.0 has no products of bytes, and from intrinsics GCC 12 spills the sums to memory.
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 
 /// Four products in three instructions. Queries have 7 bits, so that pairs fit in 16.
@@ -65,20 +69,19 @@ struct PairedByteProducts : ShiftedBytes<64> {
   static constexpr int kFewestDims = 64;
 
   static HWY_INLINE Sum add(Sum sum, Words queries, Words row) {
-#if HWY_TARGET == HWY_AVX3
-    return sum +
-           Sum{_mm512_madd_epi16(_mm512_maddubs_epi16(queries.raw, row.raw), _mm512_set1_epi16(1))};
-#else
-    return sum +
-           Sum{_mm256_madd_epi16(_mm256_maddubs_epi16(queries.raw, row.raw), _mm256_set1_epi16(1))};
-#endif
+    const Vector<std::int16_t> ones = hn::Set(hn::ScalableTag<std::int16_t>(), 1);
+    Sum products;
+    asm("vpmaddubsw %3, %2, %1; vpmaddwd %4, %1, %1; vpaddd %1, %0, %0"
+        : "+v"(sum.raw), "=&v"(products.raw)
+        : "v"(queries.raw), "v"(row.raw), "v"(ones.raw));
+    return sum;
   }
 };
 
 #endif
 #if HWY_TARGET == HWY_AVX3
 
-/// Four products in one instruction. Assembly spares compiling everything for one more target.
+/// Four products in one instruction.
 struct VnniProducts : ShiftedBytes<128> {
   static constexpr int kVectors = 3;
   static constexpr int kBreakEven = 20;

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 
 namespace bench::search::cpu {
 
@@ -44,28 +43,16 @@ struct Range {
 
 inline constexpr std::int64_t kNoRow = -1;
 
-template <class T>
-struct Neighbor {
-  /// Squared.
-  T distance;
-  std::int64_t row;
-
-  bool operator<(const Neighbor& other) const {
-    return distance < other.distance || (distance == other.distance && row < other.row);
-  }
-};
-
-/// Takes a query's k neighbours, nearest first, with kNoRow for those that do not exist. Called
-/// from many threads, and perhaps again with the same answer.
-template <class T>
-using Sink = std::function<void(std::int64_t query, std::span<const Neighbor<T>>)>;
-
-/// The arrays of one search, and where its answers go.
+/// The arrays of one search.
 template <class T>
 struct Task {
   Points<T> rows;
   Points<T> queries;
-  Sink<T> sink;
+  /// [query][k], nearest first, with kNoRow for those that do not exist.
+  std::int64_t* neighbors;
+  /// Told of queries whose neighbours are written, by the thread that has them in its cache. A
+  /// query may come up twice.
+  std::function<void(Range queries)> on_found;
 };
 
 }  // namespace bench::search::cpu

@@ -1,0 +1,117 @@
+// Scoring: a tile of rows by vectors of queries stays in registers until it is complete. A strip of
+// it is kept only if some lane beats its limit.
+#if defined(BENCH_SEARCH_CPU_TILES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BENCH_SEARCH_CPU_TILES_INL
+#undef BENCH_SEARCH_CPU_TILES_INL
+#else
+#define BENCH_SEARCH_CPU_TILES_INL
+#endif
+
+#include <limits>
+
+#include "workloads/search/cpu/products-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace bench::search::cpu::HWY_NAMESPACE {
+
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+inline constexpr int kWidth = kLanes<float>;
+/// With three vectors of queries, the sums take three quarters of the registers.
+inline constexpr int kTileRows = HWY_TARGET == HWY_AVX3 ? 8 : 4;
+inline constexpr int kMaxTiles = kMaxChunkRows / kTileRows;
+
+/// The scores of one vector of queries in one tile.
+struct Strip {
+  float least[kWidth];
+  float scores[kTileRows][kWidth];
+};
+
+/// The strips of one vector of queries that may hold a candidate.
+struct KeptStrips {
+  Strip* strips;
+  int count;
+  int first_rows[kMaxTiles];
+};
+
+HWY_INLINE bool any_under(Floats scores, Floats limits) {
+  return !hn::AllFalse(kFloats, scores < limits);
+}
+
+HWY_INLINE Floats loosest_row_limit(const FilterJob& job, int first_row) {
+  if (job.row_limits == nullptr) return hn::Set(kFloats, -kInfinity);
+  const hn::CappedTag<float, kTileRows> d;
+  auto loosest = hn::LoadU(d, job.row_limits + first_row);
+  for (int row = hn::Lanes(d); row < kTileRows; row += hn::Lanes(d)) {
+    loosest = hn::Max(loosest, hn::LoadU(d, job.row_limits + first_row + row));
+  }
+  return hn::Set(kFloats, hn::GetLane(hn::MaxOfLanes(d, loosest)));
+}
+
+template <class Products>
+using Tile = typename Products::Sum[kTileRows][Products::kVectors];
+
+template <class Products>
+HWY_INLINE void multiply_tile(const FilterJob& job, int first_row, Tile<Products>& sums) {
+  constexpr int kVectors = Products::kVectors;
+  const Panel& panel = job.panel;
+  const std::int64_t word_count = job.word_count;
+  const Terms* const terms = job.chunk.terms + first_row;
+  const Word* const rows = job.chunk.words + first_row * word_count;
+
+  HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
+    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+      sums[row][v] = Products::start(terms[row], panel, v * kWidth);
+    }
+  }
+  std::int64_t word = 0;
+  do {
+    // The next tile's rows. The hardware does not follow several streams within a page.
+    __builtin_prefetch(rows + (word_count + word) * kTileRows);
+    Words queries[kVectors];
+    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+      queries[v] = hn::Load(kWords, panel.words + (word * kVectors + v) * kWidth);
+    }
+    HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
+      const Words code = hn::Set(kWords, rows[row * word_count + word]);
+      HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+        sums[row][v] = Products::add(sums[row][v], queries[v], code);
+      }
+    }
+  } while (++word < word_count);
+}
+
+template <class Products>
+HWY_INLINE void keep_strips(const FilterJob& job, int first_row, const Tile<Products>& sums,
+                            KeptStrips* kept) {
+  const Terms* const terms = job.chunk.terms + first_row;
+  const Floats row_limit = loosest_row_limit(job, first_row);
+  HWY_UNROLL(8) for (int v = 0; v < Products::kVectors; ++v) {
+    // Always stored, and overwritten unless it is kept: a branch here would be mispredicted.
+    const int count = kept[v].count;
+    Strip& strip = kept[v].strips[count];
+    Floats least;
+    HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
+      const Floats scores = Products::score(sums[row][v], terms[row], job.panel, v * kWidth);
+      hn::Store(scores, kFloats, strip.scores[row]);
+      least = row == 0 ? scores : hn::Min(least, scores);
+    }
+    hn::Store(least, kFloats, strip.least);
+    const Floats limits = hn::Max(hn::LoadU(kFloats, job.query_limits + v * kWidth), row_limit);
+    kept[v].first_rows[count] = first_row;
+    kept[v].count = count + any_under(least, limits);
+  }
+}
+
+template <class Products>
+HWY_INLINE void score_chunk(Products, const FilterJob& job, KeptStrips* kept) {
+  for (int row = 0; row < job.chunk.rows; row += kTileRows) {
+    Tile<Products> sums;
+    multiply_tile<Products>(job, row, sums);
+    keep_strips<Products>(job, row, sums, kept);
+  }
+}
+
+}  // namespace bench::search::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
