@@ -1,9 +1,8 @@
 // One pass of vectors. Memory bounds it, so a large output is written with streaming stores, which
 // spare the read of each line that an ordinary store makes: four arrays move instead of five.
-#include <algorithm>
-
 #include "frameworks/cpu/caches.hpp"
 #include "frameworks/cpu/simd.hpp"
+#include "frameworks/cpu/streaming.hpp"
 #include "harness/core/registry.hpp"
 #include "workloads/elementwise/workload.hpp"
 
@@ -39,6 +38,7 @@ void solve(Data<T> data, std::int64_t begin, std::int64_t end, bool streams) {
   for (; i + lanes <= end; i += lanes) {
     const auto out = smaller_eigenvalues(tag, data, i);
     if (streams) {
+      for (const T* input : {data.xx, data.yy, data.xy}) cpu::prefetch_ahead(input + i);
       hn::Stream(out, tag, data.out + i);
     } else {
       hn::Store(out, tag, data.out + i);
@@ -67,15 +67,12 @@ class Threaded : public Kernel {
 
   void run(const Call& call) override {
     const Data<T> data = data_of<T>(call);
-#pragma omp parallel for schedule(static) num_threads(threads_) if (count_ > kChunk)
-    for (std::int64_t begin = 0; begin < count_; begin += kChunk) {
-      solve_(data, begin, std::min(count_, begin + kChunk), streams_);
-    }
+    cpu::for_each_chunk(count_, threads_, streams_, [&](std::int64_t begin, std::int64_t end) {
+      solve_(data, begin, end, streams_);
+    });
   }
 
  private:
-  static constexpr std::int64_t kChunk = 1 << 14;
-
   std::int64_t count_;
   int threads_;
   bool streams_;

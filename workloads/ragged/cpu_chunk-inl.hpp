@@ -23,7 +23,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 inline constexpr std::int64_t kPerLine = 64 / sizeof(T);
 template <class T>
-inline constexpr std::int64_t kStaged = 2048 / sizeof(T);
+inline constexpr std::int64_t kStaged = 512 / sizeof(T);
 
 /// How far `address` is into its cache line, in elements.
 template <class T>
@@ -62,11 +62,13 @@ HWY_INLINE void stage_span(const ValueSpans<Index, Word, Lists>& spans, Position
                            std::int64_t wanted, Word* stage) {
   const std::int64_t last_whole_line = spans.value_count - kPerLine<Word>;
   if (HWY_LIKELY(wanted <= kPerLine<Word> && std::int64_t(first) <= last_whole_line)) {
+    cpu::prefetch_ahead(spans.values + first);
     copy_line(spans.values + first, stage);
     return;
   }
   std::int64_t done = 0;
   for (; done < wanted && std::int64_t(first) + done <= last_whole_line; done += kPerLine<Word>) {
+    cpu::prefetch_ahead(spans.values + first + done);
     copy_line(spans.values + first + done, stage + done);
   }
   for (; done < wanted; ++done) stage[done] = spans.values[first + done];
@@ -134,7 +136,7 @@ void view_spans(Spans spans, std::int64_t begin, std::int64_t end, Index* starts
   for (; begin < end; begin += kStaged<Index>) {
     const std::int64_t count = std::min(end - begin, kStaged<Index>);
     for (std::int64_t i = 0; i < count; ++i) {
-      const Span<Index> span = spans.span(begin + i);
+      const Span<Index> span = span_at(spans, begin + i);
       staged_starts[i] = span.first;
       staged_stops[i] = span.first + span.length;
     }

@@ -11,12 +11,20 @@
 #include <vector>
 
 #include "frameworks/cpu/memory.hpp"
+#include "frameworks/cpu/streaming.hpp"
 #include "harness/core/math.hpp"
 #include "workloads/ragged/spans.hpp"
 
 namespace bench::ragged {
 
 inline constexpr std::int64_t kChunkSpans = 8192;
+
+/// For a thread that takes the spans in order.
+template <class Spans>
+auto span_at(const Spans& spans, std::int64_t i) {
+  if constexpr (requires { spans.inner; }) cpu::prefetch_ahead(spans.inner + spans.lists[i]);
+  return spans.span(i);
+}
 
 template <class Index>
 struct Chunk {
@@ -30,7 +38,7 @@ struct Chunk {
     size = count;
     Index total = 0;
     for (std::int64_t i = 0; i < count; ++i) {
-      const Span<Index> span = spans.span(first + i);
+      const Span<Index> span = span_at(spans, first + i);
       firsts[i] = span.first;
       bounds[i] = total;
       total += span.length;

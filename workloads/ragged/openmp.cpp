@@ -3,6 +3,7 @@
 // need no scan.
 #include "frameworks/cpu/caches.hpp"
 #include "frameworks/cpu/simd.hpp"
+#include "frameworks/cpu/streaming.hpp"
 #include "harness/core/registry.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -22,7 +23,11 @@ struct PickedItems {
   EntryOfEach<Index> entries;
   const Word* values;
 
-  Word operator[](std::int64_t list) const { return values[entries[list]]; }
+  Word operator[](std::int64_t list) const {
+    const Word* const item = values + entries[list];
+    cpu::prefetch_ahead(item);
+    return *item;
+  }
 };
 
 template <class Index, class Word>
@@ -76,7 +81,7 @@ class Threaded : public Kernel {
   template <class Spans>
   void view(const Spans& spans, const Data<Index, Word>& data) const {
     const auto view_chunk = BENCH_SIMD_DISPATCH(view_spans<Spans>);
-    for_chunks(sizes_.rows, [&](std::int64_t begin, std::int64_t end) {
+    cpu::for_each_chunk(sizes_.rows, threads_, streams_, [&](std::int64_t begin, std::int64_t end) {
       view_chunk(spans, begin, end, data.starts, data.stops, streams_);
     });
   }
@@ -84,17 +89,9 @@ class Threaded : public Kernel {
   template <class Source>
   void write(const Source& source, std::int64_t count, typename Source::Element* target) const {
     const auto write_chunk = BENCH_SIMD_DISPATCH(generate<Source>);
-    for_chunks(count, [&](std::int64_t begin, std::int64_t end) {
+    cpu::for_each_chunk(count, threads_, streams_, [&](std::int64_t begin, std::int64_t end) {
       write_chunk(source, begin, end, target, streams_);
     });
-  }
-
-  template <class Body>
-  void for_chunks(std::int64_t count, Body body) const {
-#pragma omp parallel for schedule(static) num_threads(threads_) if (count > kChunkSpans)
-    for (std::int64_t begin = 0; begin < count; begin += kChunkSpans) {
-      body(begin, std::min(count, begin + kChunkSpans));
-    }
   }
 
   Sizes sizes_;
