@@ -21,6 +21,7 @@ add_subdirectory(workloads)
 add_subdirectory(reports)
 add_subdirectory(apps/bench)
 bench_share(configs configs)
+include(Package)
 
 if(BENCH_TESTS)
   enable_testing()

@@ -1,0 +1,21 @@
+# The CMake package for authors of plug-ins:
+#
+#   find_package(bench REQUIRED)
+#   bench_add_plugin(mine mine.cpp)     # builds mine.so
+#   add_test(NAME mine COMMAND bench::bench check --plugin $<TARGET_FILE:mine>)
+
+if(NOT TARGET bench::plugin)
+  get_filename_component(bench_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." REALPATH)
+  add_library(bench::plugin INTERFACE IMPORTED)
+  target_include_directories(bench::plugin INTERFACE "${bench_PREFIX}/include")
+  add_executable(bench::bench IMPORTED)
+  set_target_properties(bench::bench PROPERTIES IMPORTED_LOCATION "${bench_PREFIX}/bin/bench")
+endif()
+
+function(bench_add_plugin name)
+  add_library(${name} MODULE ${ARGN})
+  target_link_libraries(${name} PRIVATE bench::plugin)
+  target_compile_features(${name} PRIVATE cxx_std_17)
+  # bench names a plug-in after its file.
+  set_target_properties(${name} PROPERTIES PREFIX "")
+endfunction()
