@@ -15,4 +15,7 @@ target_link_libraries(bench_commands PUBLIC bench_everything PRIVATE bench_warni
 
 add_executable(bench)
 target_link_libraries(bench PRIVATE bench_commands)
+if(TARGET bench_hdf5)
+  add_dependencies(bench bench_hdf5)
+endif()
 install(TARGETS bench)
