@@ -29,6 +29,7 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  pid_t id() const { return id_; }
   void signal(int number) const;
 
   /// The exit code, or 128 plus the signal that ended it. Empty if it still runs after `limit_s`.

@@ -16,6 +16,9 @@ namespace {
 constexpr const char* kUseOurStream =
     "Launch on the stream that bench gives, or join the other stream to it with events";
 
+constexpr std::string_view kUnheldWarning =
+    "the call waits for the GPU or is slow to queue, so its time includes launch latency";
+
 /// One significant digit, rounded up.
 double round_up_roughly(double value) {
   const double unit = std::pow(10, std::floor(std::log10(value)));
@@ -69,8 +72,7 @@ class Measurement {
       result_.download_s = download_s_;
     }
     if (on_gpu_ && hold_ == Hold::nothing) {
-      result_.warnings.emplace_back(
-          "the call waits for the GPU or is slow to queue, so its time includes launch latency");
+      result_.warnings.emplace_back(kUnheldWarning);
     }
   }
 
@@ -196,6 +198,10 @@ Result blank_result(const Case& which, const Entrant& entrant) {
           .tolerance = entrant.tolerance,
           .build = entrant.implementation->build,
           .command = shell_line(words)};
+}
+
+bool includes_launch_latency(const Result& result) {
+  return std::ranges::count(result.warnings, kUnheldWarning) > 0;
 }
 
 Result measure(PreparedCase& prepared, const Entrant& entrant, WorkerPool& pool,

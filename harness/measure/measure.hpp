@@ -20,4 +20,7 @@ using OutputObserver = std::function<void(const Arrays&)>;
 Result measure(PreparedCase& prepared, const Entrant& entrant, WorkerPool& pool,
                const OutputObserver& observe = {});
 
+/// True for a GPU result that was timed without holding the stream.
+bool includes_launch_latency(const Result& result);
+
 }  // namespace bench

@@ -1,6 +1,7 @@
 #include "harness/measure/worker.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -77,6 +78,10 @@ Worker::Worker(const std::vector<std::string>& command, const Settings& settings
   link_ = std::make_unique<Link>(words, settings.threads, socket_pair());
 
   const Json hello = await("while starting", timeout_s_ + kStartAllowanceS);
+  if (const int version = hello.value("protocol", 0); version != protocol::kVersion) {
+    throw UsageError(fmt::format("{} speaks worker protocol {}, and this bench speaks {}",
+                                 command.front(), version, protocol::kVersion));
+  }
   throw_if_error(hello, true);
   greeting_ = {hello.at("workload"), hello.at("device"), protocol::decode_facts(hello.at("build"))};
 }
@@ -135,6 +140,16 @@ Json Worker::ask(const Json& request) {
   // A lapsing hold and a busy machine must not count against the call.
   constexpr double kSlackS = 0.5;
   return ask(request, "in a call", timeout_s_ + poison_allowance_s_ + kSlackS);
+}
+
+bool Worker::pin_if_single_threaded(int cpu) {
+  const pid_t id = link_->process.id();
+  std::error_code gone;
+  const std::filesystem::directory_iterator threads(fmt::format("/proc/{}/task", id), gone);
+  if (std::distance(begin(threads), end(threads)) != 1) return false;
+  cpu_set_t only{};
+  CPU_SET(cpu, &only);
+  return sched_setaffinity(id, sizeof only, &only) == 0;
 }
 
 void Worker::pause() {

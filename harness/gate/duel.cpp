@@ -1,0 +1,73 @@
+#include "harness/gate/duel.hpp"
+
+#include <sched.h>
+
+#include <array>
+#include <memory>
+
+#include "harness/analysis/gate_rule.hpp"
+#include "harness/core/stopwatch.hpp"
+
+namespace bench {
+namespace {
+
+bool wants_another_round(std::size_t rounds, double elapsed_s) {
+  constexpr std::size_t kFewestRounds = 2;
+  constexpr std::size_t kUsualRounds = 16;
+  constexpr std::size_t kMostRounds = 256;
+  // Short calls get more rounds, which cost less than a new pair; long calls get fewer.
+  constexpr double kLeastS = 0.04;
+  constexpr double kMostS = 0.5;
+  if (rounds < kFewestRounds) return true;
+  return rounds < kUsualRounds ? elapsed_s < kMostS : rounds < kMostRounds && elapsed_s < kLeastS;
+}
+
+}  // namespace
+
+Duel::Duel(const PreparedCase& prepared, const Implementation& baseline,
+           const Implementation& candidate, bool hold_streams)
+    : prepared_(prepared),
+      baseline_{&baseline},
+      candidate_{&candidate},
+      hold_streams_(hold_streams) {}
+
+double Duel::next_ratio() {
+  struct Player {
+    Side* side;
+    std::unique_ptr<Worker> worker;
+    bool must_pause = false;
+  };
+  // The coin makes the ratios of equal code symmetric about 1, which is all that the test assumes.
+  std::array players{Player{&baseline_}, Player{&candidate_}};
+  if (coin_() % 2 == 1) std::swap(players[0], players[1]);
+
+  const Settings& settings = prepared_.spec().settings;
+  const int cpu = sched_getcpu();
+  for (Player& player : players) {
+    active_ = player.side;
+    const Implementation& implementation = *player.side->implementation;
+    player.worker = std::make_unique<Worker>(worker_command_of(implementation), settings);
+    player.worker->set_up(prepared_.problem(), settings);
+    player.worker->upload(prepared_.inputs());
+    player.worker->call(Hold::nothing);
+    if (implementation.device != "cpu") continue;
+    // Lone threads share a CPU, and so its neighbours and its clock. An idle team would spin.
+    player.must_pause = !player.worker->pin_if_single_threaded(cpu);
+    if (player.must_pause) player.worker->pause();
+  }
+
+  const Stopwatch watch;
+  std::size_t rounds = 0;
+  for (; wants_another_round(rounds, watch.seconds()); ++rounds) {
+    for (Player& player : players) {
+      active_ = player.side;
+      const Timing timing = player.worker->call(hold_streams_ ? Hold::stream : Hold::nothing);
+      player.side->times_s.push_back(timing.seconds);
+      if (player.must_pause) player.worker->pause();
+    }
+  }
+  return ratio_of_pair(std::span(baseline_.times_s).last(rounds),
+                       std::span(candidate_.times_s).last(rounds));
+}
+
+}  // namespace bench

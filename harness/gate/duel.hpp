@@ -1,0 +1,43 @@
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include "harness/measure/prepared_case.hpp"
+#include "harness/measure/worker.hpp"
+
+namespace bench {
+
+/// Times two implementations of a case against each other, so that whatever the machine does to
+/// one it does to the other.
+class Duel {
+ public:
+  struct Side {
+    const Implementation* implementation = nullptr;
+    /// Of all its calls so far.
+    std::vector<double> times_s;
+  };
+
+  Duel(const PreparedCase& prepared, const Implementation& baseline,
+       const Implementation& candidate, bool hold_streams);
+
+  /// Starts a fresh worker for each side, since a process's memory layout has a speed of its own,
+  /// and lets them take turns at single calls. Gives candidate over baseline. Throws as Worker
+  /// does.
+  double next_ratio();
+
+  const Side& baseline() const { return baseline_; }
+  const Side& candidate() const { return candidate_; }
+  /// After an exception, whether it came from the candidate.
+  bool candidate_was_last() const { return active_ == &candidate_; }
+
+ private:
+  const PreparedCase& prepared_;
+  Side baseline_;
+  Side candidate_;
+  bool hold_streams_;
+  const Side* active_ = nullptr;
+  std::mt19937 coin_{std::random_device()()};
+};
+
+}  // namespace bench
