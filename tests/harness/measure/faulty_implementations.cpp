@@ -81,6 +81,7 @@ void work_only_once(Kernel& right, const Call& call, Arrays& memory) {
 }
 
 const Named<Fault> kFaults{
+    {"faultless", after([](const Call&) {})},
     {"zeros", after(write_zeros)},
     {"unwritten", [](Kernel&, const Call&, Arrays&) {}},
     {"one-bad", after(spoil_one_element)},
