@@ -1,0 +1,102 @@
+"""Measures the gate's false alarms and sensitivity, on kernels that really do more work.
+
+    python3 scripts/gate_rates/measure.py build/bin/bench serial --load 1
+
+Half of the identical-code trials are compute-bound and half memory-bound. Prints a Markdown table.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+# Bursts of arithmetic and of copying, with pauses: a neighbour on a shared runner.
+NEIGHBOUR = """
+import random, time
+block = bytearray(64 << 20)
+while True:
+    end, copies = time.monotonic() + random.uniform(0.01, 0.3), random.random() < 0.5
+    while time.monotonic() < end:
+        bytes(block) if copies else sum(range(10_000))
+    time.sleep(random.uniform(0, 0.1))
+"""
+
+
+@dataclass(frozen=True)
+class Kind:
+    bound: str
+    delay_steps: int
+    rows: int  # Of 1,024 elements, at 16 bytes each.
+
+
+CPU_KINDS = (Kind("compute", 100, 32), Kind("memory", 0, 4096))
+GPU_KINDS = (Kind("compute", 1000, 16384), Kind("memory", 0, 65536))
+
+
+def write_plugin(folder: Path, device: str, kind: Kind, percent: int) -> Path:
+    suffix = ".cu" if device == "cuda" else ".cpp"
+    path = folder / f"{kind.bound}{percent}{suffix}"
+    defines = f"#define EXTRA_PERCENT {percent}\n#define DELAY_STEPS {kind.delay_steps}\n"
+    path.write_text(f'{defines}#include "{HERE}/extra_work{suffix}"\n')
+    return path
+
+
+def measure_row(options: argparse.Namespace, folder: Path, kind: Kind, percent: int) -> str:
+    baseline, candidate = (write_plugin(folder, options.device, kind, p) for p in (0, percent))
+    command = [options.bench, "gate", "--baseline", baseline, "--plugin", candidate, "--json"]
+    command += ["--set", f"rows={kind.rows}", "--set", "cols=1024", "--db", folder / "gate.db"]
+    command += ["--compiler-flags=-fno-math-errno"]
+    command += ["--threads", "1"] if options.device == "serial" else []
+
+    def trial(_: int) -> tuple[str, float, float]:
+        done = subprocess.run(command, stdout=subprocess.PIPE)
+        [result] = json.loads(done.stdout)["results"]
+        print(kind.bound, percent, result["verdict"], result["message"], file=sys.stderr)
+        return result["verdict"], result["ratio"], result["elapsed_s"]
+
+    count = options.trials if percent else options.identical // 2
+    with ThreadPoolExecutor(options.jobs) as pool:
+        verdicts, ratios, costs = zip(*pool.map(trial, range(count)), strict=True)
+    tally = Counter(verdicts)
+    cells = [options.device, kind.bound, f"+{percent}%", count]
+    cells += [tally[verdict] for verdict in ("same", "slower", "faster", "inconclusive")]
+    cells += [f"{statistics.median(ratios):.3f}", f"{statistics.median(costs):.1f} s"]
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bench")
+    parser.add_argument("device", choices=["serial", "openmp", "cuda"])
+    parser.add_argument("--identical", type=int, default=300, help="trials of identical code")
+    parser.add_argument("--trials", type=int, default=40, help="of each slowdown and kind")
+    parser.add_argument("--load", type=int, default=1, help="background processes")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="gates at once, each a load on the rest"
+    )
+    options = parser.parse_args()
+
+    print(
+        "| kernel | bound by | work | trials | same | slower | faster | inconclusive | ratio | cost |"
+    )
+    print("|---|---|" + "--:|" * 8)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for _ in range(options.load):
+            stack.callback(subprocess.Popen([sys.executable, "-c", NEIGHBOUR]).kill)
+        for percent in (5, 10, 0):
+            for kind in GPU_KINDS if options.device == "cuda" else CPU_KINDS:
+                print(measure_row(options, folder, kind, percent), flush=True)
+
+
+if __name__ == "__main__":
+    main()
