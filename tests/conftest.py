@@ -75,6 +75,7 @@ def environment(tmp_path_factory):
     inherited = {k: v for k, v in os.environ.items() if k not in ("BENCH_DB", "NO_COLOR")}
     return inherited | {
         "PATH": os.pathsep.join([str(BUILD / "bin"), os.environ["PATH"]]),
+        "OMP_WAIT_POLICY": "passive",  # Tests share the cores, and none is timed.
         "BENCH_PYTHON": sys.executable,
         "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache")),
     }

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+VERDICTS = ("same", "slower", "faster", "inconclusive")
 
 # Bursts of arithmetic and of copying, with pauses: a neighbour on a shared runner.
 NEIGHBOUR = """
@@ -68,7 +69,7 @@ def measure_row(options: argparse.Namespace, folder: Path, kind: Kind, percent: 
         verdicts, ratios, costs = zip(*pool.map(trial, range(count)), strict=True)
     tally = Counter(verdicts)
     cells = [options.device, kind.bound, f"+{percent}%", count]
-    cells += [tally[verdict] for verdict in ("same", "slower", "faster", "inconclusive")]
+    cells += [tally[verdict] for verdict in VERDICTS]
     cells += [f"{statistics.median(ratios):.3f}", f"{statistics.median(costs):.1f} s"]
     return "| " + " | ".join(map(str, cells)) + " |"
 
@@ -85,9 +86,7 @@ def main() -> None:
     )
     options = parser.parse_args()
 
-    print(
-        "| kernel | bound by | work | trials | same | slower | faster | inconclusive | ratio | cost |"
-    )
+    print("| kernel | bound by | work | trials |", " | ".join(VERDICTS), "| ratio | cost |")
     print("|---|---|" + "--:|" * 8)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
