@@ -21,7 +21,7 @@ def test_a_build_is_the_same_as_itself(bench, tmp_path):
     assert list(results) == ["serial", "openmp"]
     for result in results.values():
         assert result["verdict"] == "same"
-        assert result["interval"]["low"] <= result["ratio"] <= result["interval"]["high"]
+        assert result["interval"][0] <= result["ratio"] <= result["interval"][1]
     assert (
         bench("report", "--format", "json").results["serial"]["ratio"] == results["serial"]["ratio"]
     )
