@@ -7,6 +7,7 @@
 #include "harness/core/error.hpp"
 #include "harness/core/text.hpp"
 #include "reports/exports.hpp"
+#include "reports/html.hpp"
 #include "reports/json.hpp"
 #include "reports/markdown.hpp"
 #include "reports/output_file.hpp"
@@ -34,9 +35,13 @@ std::vector<Trend> trends_ending_in(const Run& run, const Database& database) {
 
 std::span<const Format> formats() {
   static const std::vector<Format> all{
-      {"table", ".txt", terminal_report}, {"md", ".md", markdown_report},
-      {"csv", ".csv", csv_report},        {"json", ".json", json_report},
-      {"junit", ".xml", junit_report},    {"gbench", ".gbench.json", gbench_report},
+      {"table", ".txt", terminal_report},
+      {"md", ".md", markdown_report},
+      {"html", ".html", html_report, true},
+      {"csv", ".csv", csv_report},
+      {"json", ".json", json_report},
+      {"junit", ".xml", junit_report},
+      {"gbench", ".gbench.json", gbench_report},
       {"bmf", ".bmf.json", bmf_report},
   };
   return all;

@@ -5,36 +5,29 @@
 namespace bench {
 namespace {
 
-constexpr int kSchemaVersion = 1;
-
 Json facts_json(const Facts& facts) {
   Json object = Json::object();
   for (const auto& [name, value] : facts) object[name] = value;
   return object;
 }
 
-Json inputs_json(const Named<InputRecord>& inputs) {
-  Json object = Json::object();
-  for (const auto& [name, input] : inputs) {
-    object[name] = {{"file", input.file.empty() ? Json() : Json(input.file)},
-                    {"spec", input.spec},
-                    {"hash", input.hash}};
-  }
-  return object;
-}
-
-/// The keys that results and verdicts share.
 template <class Record>
-Json case_json(const Record& record, const Run& run) {
-  return {{"run_id", run.id},
-          {"workload", record.workload},
+Json identity_json(const Record& record) {
+  return {{"workload", record.workload},
           {"impl", record.impl},
           {"device", record.device},
           {"preset", record.preset},
           {"precision", record.precision ? Json(to_string(*record.precision)) : Json()},
-          {"params", json_of(record.params)},
-          {"threads", record.threads},
-          {"tolerance", record.tolerance}};
+          {"params", json_of(record.params)}};
+}
+
+/// The keys that results and verdicts share.
+template <class Record>
+Json entry_json(const Record& record, const Run& run) {
+  Json object = identity_json(record);
+  object.update(
+      Json{{"threads", record.threads}, {"tolerance", record.tolerance}, {"run_id", run.id}});
+  return object;
 }
 
 }  // namespace
@@ -44,7 +37,7 @@ std::string run_json(const Run& run, std::span<const Ceilings> ceilings) {
 }
 
 std::string json_report(const Report& report) {
-  Json document{{"schema", kSchemaVersion}, {"run", json_of(report.runs.front())}};
+  Json document{{"schema", kJsonSchema}, {"run", json_of(report.runs.front())}};
   if (report.runs.size() > 1) {
     for (const Run& run : report.runs) document["runs"].push_back(json_of(run));
   }
@@ -64,6 +57,17 @@ std::string json_report(const Report& report) {
   return json_text(document);
 }
 
+std::string merge_json(const MergeCount& added) {
+  return json_text({{"schema", kJsonSchema},
+                    {"added",
+                     {{"runs", added.runs},
+                      {"results", added.results},
+                      {"verdicts", added.comparisons},
+                      {"ceilings", added.ceilings}}}});
+}
+
+Json case_json(const Result& result) { return identity_json(result); }
+
 Json json_of(const Run& run) {
   return {{"id", run.id},
           {"uid", run.uid},
@@ -80,8 +84,8 @@ Json json_of(const Run& run) {
 
 Json json_of(const Standing& row, const Run& run) {
   const Result& result = *row.result;
-  Json object = case_json(result, run);
-  object.update(Json{{"inputs", inputs_json(result.inputs)},
+  Json object = entry_json(result, run);
+  object.update(Json{{"inputs", json_of(result.inputs)},
                      {"status", to_string(result.status)},
                      {"message", result.message},
                      {"warnings", row.warnings},
@@ -106,7 +110,7 @@ Json json_of(const Standing& row, const Run& run) {
 }
 
 Json json_of(const Comparison& comparison, const Run& run) {
-  Json object = case_json(comparison, run);
+  Json object = entry_json(comparison, run);
   object.update(Json{{"baseline", comparison.baseline},
                      {"verdict", to_string(comparison.verdict)},
                      {"message", comparison.message},
@@ -131,13 +135,24 @@ Json json_of(const Ceilings& ceilings) {
           {"cache_bytes", ceilings.cache_bytes},
           {"f64_flops_per_s", ceilings.f64_flops_per_s},
           {"f32_flops_per_s", ceilings.f32_flops_per_s},
-          {"half_flops_per_s", ceilings.half_flops_per_s}};
+          {"half_flops_per_s", ceilings.half_flops_per_s},
+          {"int8_ops_per_s", ceilings.int8_ops_per_s}};
 }
 
 Json json_of(const Params& params) {
   Json object = Json::object();
   for (const auto& [name, value] : params) {
     object[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  return object;
+}
+
+Json json_of(const Named<InputRecord>& inputs) {
+  Json object = Json::object();
+  for (const auto& [name, input] : inputs) {
+    object[name] = {{"file", input.file.empty() ? Json() : Json(input.file)},
+                    {"spec", input.spec},
+                    {"hash", input.hash}};
   }
   return object;
 }

@@ -3,10 +3,14 @@
 #include <span>
 #include <string>
 
+#include "harness/store/database.hpp"
 #include "reports/json_text.hpp"
 #include "reports/report.hpp"
 
 namespace bench {
+
+/// The `schema` of every document. It rises only when a key goes or changes its meaning.
+constexpr int kJsonSchema = 1;
 
 /// The document that `bench run --json` and `bench gate --json` print. A gate's `results` are its
 /// verdicts.
@@ -14,12 +18,16 @@ std::string run_json(const Run& run, std::span<const Ceilings> ceilings = {});
 
 std::string json_report(const Report& report);
 
-/// The parts of that document.
+std::string merge_json(const MergeCount& added);
+
+/// The parts of documents.
+Json case_json(const Result& result);
 Json json_of(const Run& run);
 Json json_of(const Standing& row, const Run& run);
 Json json_of(const Comparison& comparison, const Run& run);
 Json json_of(const Ceilings& ceilings);
 Json json_of(const Params& params);
+Json json_of(const Named<InputRecord>& inputs);
 Json json_of(const std::optional<Interval>& interval);
 
 }  // namespace bench

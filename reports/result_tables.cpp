@@ -59,11 +59,10 @@ Tone tone_of(GateVerdict verdict) {
 }
 
 Table::Row verdict_row(const Comparison& comparison, const std::string& case_name) {
-  const std::optional<Interval>& interval = comparison.interval;
   Table::Row row{{case_name + " " + comparison.impl, to_string(comparison.verdict),
                   comparison.ratio ? change_text(*comparison.ratio) : "",
-                  interval ? change_text(interval->low) + ".." + change_text(interval->high) : "",
-                  time_text(comparison.baseline_s), time_text(comparison.candidate_s)},
+                  change_range_text(comparison.interval), time_text(comparison.baseline_s),
+                  time_text(comparison.candidate_s)},
                  tone_of(comparison.verdict)};
   if (!comparison.message.empty()) row.notes.push_back({comparison.message});
   if (comparison.tolerance != 1) {
@@ -125,6 +124,10 @@ std::string interval_text(double median, const std::optional<Interval>& interval
   if (!interval) return "";
   const double reach = std::max(median - interval->low, interval->high - median) / median;
   return "+/-" + change_text(1 + reach).substr(1);
+}
+
+std::string change_range_text(const std::optional<Interval>& ratios) {
+  return ratios ? change_text(ratios->low) + ".." + change_text(ratios->high) : "";
 }
 
 std::string tolerance_text(double tolerance) { return "allowed error x" + exact_text(tolerance); }

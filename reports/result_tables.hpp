@@ -19,6 +19,9 @@ Table verdict_table(std::span<const Comparison> comparisons);
 /// How far the median's interval reaches on its longer side: "+/-1.2%". Empty without one.
 std::string interval_text(double median, const std::optional<Interval>& interval);
 
+/// An interval of ratios: "+1.2%..+3.4%". Empty without one.
+std::string change_range_text(const std::optional<Interval>& ratios);
+
 /// A factor other than 1, which must show wherever its result does.
 std::string tolerance_text(double tolerance);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include "harness/core/text.hpp"
 #include "reports/text.hpp"
@@ -50,11 +52,20 @@ std::string paragraph(const std::string& text, std::size_t indent, const char* c
   return lines;
 }
 
+/// Text with nothing but empty cells after it runs on into them, like "unavailable" under "status".
+bool runs_on(const Table& table, const Table::Row& row, std::size_t column) {
+  const auto rest = std::span(row.cells).subspan(column + 1);
+  return !table.columns[column].is_number && !rest.empty() &&
+         std::ranges::all_of(rest, &std::string::empty);
+}
+
 std::vector<std::size_t> column_widths(const Table& table) {
   std::vector<std::size_t> widths;
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     std::size_t width = width_of(table.columns[column].heading);
-    for (const Table::Row& row : table.rows) width = std::max(width, width_of(row.cells[column]));
+    for (const Table::Row& row : table.rows) {
+      if (!runs_on(table, row, column)) width = std::max(width, width_of(row.cells[column]));
+    }
     widths.push_back(width);
   }
   while (std::reduce(widths.begin(), widths.end(), kGap * widths.size()) > kScreenWidth) {
@@ -69,20 +80,26 @@ std::vector<std::size_t> column_widths(const Table& table) {
   return widths;
 }
 
-std::string terminal_row(const Table& table, const std::vector<std::size_t>& widths,
-                         const Table::Row& row, bool colour) {
+std::string terminal_row(const Table& table, const std::vector<std::size_t>& widths, Table::Row row,
+                         bool colour) {
+  std::string text;
+  // A line of its own spares a long name from being cut in two.
+  const auto is_too_long = [&](const std::string& word) { return width_of(word) > widths[0]; };
+  if (!widths.empty() && std::ranges::any_of(split(row.cells[0], ' '), is_too_long)) {
+    text = paragraph(std::exchange(row.cells[0], ""), kGap, code_of(row.tone), colour);
+  }
   std::vector<std::string> lines(1);
   std::size_t start = kGap;
   for (std::size_t column = 0; column < widths.size(); start += widths[column++] + kGap) {
-    const std::vector<std::string> parts = wrapped(row.cells[column], widths[column]);
+    const std::size_t room = runs_on(table, row, column) ? kScreenWidth - start : widths[column];
+    const std::vector<std::string> parts = wrapped(row.cells[column], room);
     lines.resize(std::max(lines.size(), parts.size()));
     for (std::size_t line = 0; line < parts.size(); ++line) {
-      const std::size_t slack = widths[column] - width_of(parts[line]);
+      const std::size_t slack = room - width_of(parts[line]);
       const std::size_t at = start + (table.columns[column].is_number ? slack : 0);
       lines[line] += std::string(at - width_of(lines[line]), ' ') + parts[line];
     }
   }
-  std::string text;
   for (const std::string& line : lines) text += painted(line, code_of(row.tone), colour);
   for (const Table::Note& note : row.notes) {
     text += paragraph(note.text, 2 * kGap, code_of(note.tone), colour);

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -41,8 +40,8 @@ class Database {
   /// Sets `measured_at`.
   void add_ceilings(Ceilings& ceilings);
 
-  /// Adds whatever `sources` hold and this does not.
-  MergeCount merge(std::span<const Database> sources);
+  /// Adds whatever `sources` hold and this does not: all of it, or on any failure none.
+  MergeCount merge(const std::vector<std::filesystem::path>& sources);
 
   /// The run with this id or label; without a name, the latest. A label means its latest run, or if
   /// that is a shard, the latest of each shard at the same commit, in their order.

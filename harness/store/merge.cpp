@@ -42,12 +42,13 @@ void merge_run(const sql::Connection& source, const Run& run, const sql::Connect
 
 }  // namespace
 
-MergeCount Database::merge(std::span<const Database> sources) {
+MergeCount Database::merge(const std::vector<std::filesystem::path>& sources) {
   MergeCount added;
   sql::Transaction transaction(connection_, sql::Transaction::Kind::write);
-  for (const Database& source : sources) {
+  for (const std::filesystem::path& source_file : sources) {
     // `bench merge *.db --db all.db` names its target, and reading that would lock out the write.
-    if (std::filesystem::equivalent(source.file(), file())) continue;
+    if (std::filesystem::equivalent(source_file, file())) continue;
+    const Database source(source_file, Access::read);
     const sql::Transaction snapshot(source.connection_, sql::Transaction::Kind::read);
     for (auto row = source.connection_.query("SELECT * FROM runs ORDER BY id"); row.step();) {
       merge_run(source.connection_, read_run(row), connection_, added);

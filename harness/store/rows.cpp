@@ -199,7 +199,8 @@ void insert_ceilings(const sql::Connection& connection, const Ceilings& ceilings
                                  {"cache_bytes", ceilings.cache_bytes},
                                  {"f64_flops_per_s", ceilings.f64_flops_per_s},
                                  {"f32_flops_per_s", ceilings.f32_flops_per_s},
-                                 {"half_flops_per_s", ceilings.half_flops_per_s}});
+                                 {"half_flops_per_s", ceilings.half_flops_per_s},
+                                 {"int8_ops_per_s", ceilings.int8_ops_per_s}});
 }
 
 Ceilings read_ceilings(const sql::Statement& row) {
@@ -212,7 +213,8 @@ Ceilings read_ceilings(const sql::Statement& row) {
           .cache_bytes = row.real("cache_bytes"),
           .f64_flops_per_s = row.real("f64_flops_per_s"),
           .f32_flops_per_s = row.real("f32_flops_per_s"),
-          .half_flops_per_s = row.real("half_flops_per_s")};
+          .half_flops_per_s = row.real("half_flops_per_s"),
+          .int8_ops_per_s = row.real("int8_ops_per_s")};
 }
 
 std::optional<Interval> read_interval(const sql::Statement& row, std::string_view low,

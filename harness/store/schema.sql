@@ -111,7 +111,8 @@ CREATE TABLE ceilings (
   cache_bytes        REAL NOT NULL,
   f64_flops_per_s    REAL NOT NULL,
   f32_flops_per_s    REAL NOT NULL,
-  half_flops_per_s   REAL NOT NULL     -- 0 without products of 16-bit floats
+  half_flops_per_s   REAL NOT NULL,    -- 0 without products of 16-bit floats
+  int8_ops_per_s     REAL NOT NULL     -- 0 without a CPU's dot products of bytes
 );
 
 CREATE VIEW timings AS

@@ -1,11 +1,12 @@
-# bench_embed(TARGET FILE...)
-# Lets the target's sources read a text file as a string literal: #include "embedded/FILE".
-function(bench_embed target)
+# bench_embed(TARGET NAME FILE...)
+# Lets the target's sources read text files as one string literal: #include "embedded/NAME".
+function(bench_embed target name)
+  set(literals "")
   foreach(source ${ARGN})
     file(READ ${source} text)
-    cmake_path(GET source FILENAME name)
-    file(CONFIGURE OUTPUT embedded/${name} CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    string(APPEND literals "R\"embedded(${text})embedded\"\n")
   endforeach()
+  file(CONFIGURE OUTPUT embedded/${name} CONTENT "@literals@" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()

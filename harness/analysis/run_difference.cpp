@@ -1,0 +1,105 @@
+#include "harness/analysis/run_difference.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/core/text.hpp"
+
+namespace bench {
+namespace {
+
+std::vector<Change> changes_between(const Facts& before, const Facts& after) {
+  Facts both = before;
+  both.update(after);
+  std::vector<Change> changes;
+  for (const std::string& name : both.names()) {
+    Change change{name, before.contains(name) ? before.at(name) : "",
+                  after.contains(name) ? after.at(name) : ""};
+    if (change.before != change.after) changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+/// Where shards disagree, all of their values.
+Facts conditions_of(std::span<const Run> parts) {
+  Named<std::set<std::string>> values;
+  for (const Run& run : parts) {
+    Facts facts;
+    if (run.git_commit) facts.set("commit", run.git_commit->substr(0, 12));
+    if (run.git_dirty) facts.set("uncommitted changes", "yes");
+    facts.update(run.machine);
+    facts.update(run.build);
+    for (const auto& [name, value] : facts) {
+      (values.contains(name) ? values.at(name) : values.set(name, {})).insert(value);
+    }
+  }
+  Facts joined;
+  for (const auto& [name, all] : values) joined.set(name, join({all.begin(), all.end()}, "; "));
+  return joined;
+}
+
+Facts conditions_of(const Result& result, bool with_inputs) {
+  Facts facts = result.build;
+  if (result.device == "cpu") facts.set("threads", std::to_string(result.threads));
+  facts.set("tolerance", exact_text(result.tolerance));
+  if (!with_inputs) return facts;
+  for (const auto& [name, input] : result.inputs) {
+    facts.set("input " + name, input.spec + " " + input.hash);
+  }
+  return facts;
+}
+
+std::vector<Change> changes_between(const Result& before, const Result& after) {
+  const bool with_inputs = !before.inputs.empty() && !after.inputs.empty();
+  return changes_between(conditions_of(before, with_inputs), conditions_of(after, with_inputs));
+}
+
+bool is_same_case(const Result& a, const Result& b) {
+  return a.workload == b.workload && a.impl == b.impl && a.preset == b.preset &&
+         a.precision == b.precision && a.params == b.params;
+}
+
+bool is_same_case_and_setting(const Result& a, const Result& b) {
+  return is_same_case(a, b) && a.threads == b.threads && a.inputs == b.inputs;
+}
+
+void fill_in(ResultPair& pair) {
+  const Result& before = *pair.before;
+  const Result& after = *pair.after;
+  pair.changes = changes_between(before, after);
+  const auto is_timed = [](const Result& one) { return one.status == Status::ok && one.median_s; };
+  if (!is_timed(before) || !is_timed(after)) return;
+  pair.ratio = *after.median_s / *before.median_s;
+  if (!before.interval_s || !after.interval_s) return;
+  pair.interval = {after.interval_s->low / before.interval_s->high,
+                   after.interval_s->high / before.interval_s->low};
+}
+
+}  // namespace
+
+RunDifference compare_runs(std::span<const Run> before, std::span<const Run> after) {
+  RunDifference difference{changes_between(conditions_of(before), conditions_of(after))};
+  std::vector<const Result*> unpaired;
+  for (const Run& run : before) {
+    for (const Result& result : run.results) unpaired.push_back(&result);
+  }
+  for (const Run& run : after) {
+    for (const Result& result : run.results) difference.pairs.push_back({.after = &result});
+  }
+  // The strict rule goes first, so that a sweep over threads pairs like with like.
+  for (const auto matches : {is_same_case_and_setting, is_same_case}) {
+    for (ResultPair& pair : difference.pairs) {
+      if (pair.before) continue;
+      const auto found = std::ranges::find_if(
+          unpaired, [&](const Result* result) { return matches(*result, *pair.after); });
+      if (found == unpaired.end()) continue;
+      pair.before = *found;
+      unpaired.erase(found);
+      fill_in(pair);
+    }
+  }
+  for (const Result* result : unpaired) difference.pairs.push_back({.before = result});
+  return difference;
+}
+
+}  // namespace bench

@@ -1,0 +1,64 @@
+// The gate's verdicts.
+
+/** @type {(verdict: Verdict) => string} */
+function verdictTone(verdict) {
+  if (isRegression(verdict)) return ".bad";
+  return { faster: ".good", inconclusive: ".doubt" }[verdict.verdict] ?? "";
+}
+
+/** @type {(verdict: Verdict) => HTMLElement} */
+function verdictBadge(verdict) {
+  return el(`span.badge${verdictTone(verdict)}`, {}, verdict.verdict);
+}
+
+/** @type {(verdict: Verdict) => string} */
+function rangeText({ interval }) {
+  return interval ? `${change(interval[0])} to ${change(interval[1])}` : "";
+}
+
+/** The change and its interval against the threshold. `reach` is the logarithm at the edge.
+ * @type {(verdict: Verdict, reach: number) => Child} */
+function changeBar(verdict, reach) {
+  const { ratio, interval, threshold, pair_ratios } = verdict;
+  if (ratio === null) return "";
+  /** @type {(value: number) => number} */
+  const at = (value) => 50 + 48 * Math.max(-1, Math.min(1, Math.log(value) / reach));
+  /** @type {(kind: string, low: number, high: number) => HTMLElement} */
+  const span = (kind, low, high) =>
+    el(`i.${kind}`, { style: `left: ${at(low)}%; right: ${100 - at(high)}%` });
+  const tip = `${change(ratio)} (${rangeText(verdict) || "no interval"})\n` +
+    `threshold ${percent(threshold)}, ${counted(pair_ratios.length, "pair")} of workers`;
+  return el(`div.track.change${verdictTone(verdict)}`, { "data-tip": tip },
+    span("allowed", 1 / (1 + threshold), 1 + threshold), span("rule", 1, 1),
+    interval && span("interval", ...interval), span("estimate", ratio, ratio));
+}
+
+/** @type {(model: Model) => HTMLElement | false} */
+function gateSection({ verdicts }) {
+  if (!verdicts.length) return false;
+  const edges = verdicts.flatMap((one) => [1 + 2 * one.threshold, ...(one.interval ?? [])]);
+  // One large change must not flatten the close calls.
+  const reach = Math.min(0.3, Math.max(0.01, ...edges.map((edge) => Math.abs(Math.log(edge)))));
+  /** @type {Column<Verdict>[]} */
+  const columns = [
+    { title: "case", value: (one) => one.name },
+    { title: "implementation", value: (one) => one.impl,
+      cell: (one) => [implName(one.impl), toleranceNote(one)] },
+    { title: "verdict", value: (one) => one.verdict, cell: verdictBadge },
+    { title: "time", isNumber: true, value: (one) => one.ratio,
+      cell: (one) => one.ratio !== null &&
+        [el("strong", {}, change(one.ratio)), el("small", {}, rangeText(one))] },
+    { title: "against the threshold", value: (one) => one.ratio,
+      cell: (one) => [changeBar(one, reach), el("small.message", {}, one.message)] },
+    { title: "baseline", isNumber: true, value: (one) => one.baseline_s,
+      cell: (one) => seconds(one.baseline_s) },
+    { title: "candidate", isNumber: true, value: (one) => one.candidate_s,
+      cell: (one) => seconds(one.candidate_s) },
+  ];
+  const table = sortableTable("Gate verdicts", columns, verdicts);
+  const baselines = [...new Set(verdicts.map((one) => one.baseline))].join(", ");
+  return section("gate", "Gate", `Measured call by call against ${baselines}.`,
+    el("div.controls", {}, filterFor(table)), table,
+    el("details", {}, el("summary", {}, "How to repeat"),
+      factList(verdicts.map((one) => [`${one.name} ${one.impl}`, commandLine(one.command)]))));
+}

@@ -1,0 +1,164 @@
+// The data that reports/html.cpp puts in the page, and what model.js adds to it.
+// The scripts are joined in the order of their names, so nothing but functions may run at load.
+
+type Pair = [number, number];
+type Facts = Record<string, string>;
+type Child = Node | string | false | null | undefined | Child[];
+type Attributes = Record<string, string | number | boolean | null | undefined>;
+
+interface Run {
+  id: number;
+  started_at: string;
+  command: string;
+  shard: string | null;
+  git_commit: string | null;
+  git_dirty: boolean;
+  machine: Facts;
+  build: Facts;
+}
+
+interface Ceilings {
+  hardware: string;
+  threads: number;
+  measured_at: string;
+  memory_bytes_per_s: number;
+  f64_flops_per_s: number;
+  f32_flops_per_s: number;
+  half_flops_per_s: number;
+  int8_ops_per_s: number;
+  device: string;
+}
+
+interface Point {
+  run_id: number;
+  label: string | null;
+  started_at: string;
+  git_commit: string | null;
+  median_s: number;
+  interval_s: Pair | null;
+}
+
+interface Trend {
+  points: Point[];
+  steps: { index: number; before_s: number; after_s: number }[];
+}
+
+interface Entry {
+  workload: string;
+  impl: string;
+  device: string;
+  preset: string;
+  precision: string | null;
+  params: Record<string, number | string>;
+  threads: number;
+  tolerance: number;
+  message: string;
+  command: string;
+}
+
+interface Result extends Entry {
+  inputs: Record<string, { file: string | null; spec: string; hash: string }>;
+  status: string;
+  warnings: string[];
+  median_s: number | null;
+  interval_s: Pair | null;
+  first_call_s: number | null;
+  upload_s: number | null;
+  download_s: number | null;
+  bytes: number;
+  flops: number;
+  ceiling: string | null;
+  ceiling_share: number | null;
+  ceilings: Ceilings | null;
+  max_error: number | null;
+  error_ratio: number | null;
+  checked_fraction: number | null;
+  build: Facts;
+  sample_count: number;
+  quantiles_s: number[];
+  trend: Trend | null;
+  /** Added by model.js. */
+  case: Case;
+}
+
+interface Timed extends Result {
+  median_s: number;
+}
+
+interface Case {
+  name: string;
+  hardware: string;
+  results: Result[];
+  /** Added by model.js: the run or machine, where the page has several; an anchor; fastest first. */
+  origin: string;
+  id: string;
+  ranked: Timed[];
+}
+
+interface Verdict extends Entry {
+  name: string;
+  baseline: string;
+  verdict: string;
+  threshold: number;
+  ratio: number | null;
+  interval: Pair | null;
+  baseline_s: number | null;
+  candidate_s: number | null;
+  pair_ratios: number[];
+}
+
+interface Section {
+  name: string;
+  caveats: string[];
+  runs: Run[];
+  cases: Case[];
+  verdicts: Verdict[];
+}
+
+interface PageData {
+  baseline: string | null;
+  sections: Section[];
+}
+
+interface Model extends PageData {
+  cases: Case[];
+  results: Result[];
+  verdicts: Verdict[];
+  impls: string[];
+}
+
+interface Column<Row> {
+  title: string;
+  heading?: Child;
+  isNumber?: boolean;
+  /** What it sorts by. Rows without a value go last either way. */
+  value: (row: Row) => string | number | null;
+  cell?: (row: Row) => Child;
+}
+
+interface Scale {
+  /** From 0 to 1. */
+  at: (value: number) => number;
+  ticks: number[];
+}
+
+interface Axis extends Scale {
+  text: (value: number) => string;
+  title?: string;
+}
+
+interface Frame {
+  x: (value: number) => number;
+  y: (value: number) => number;
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+}
+
+interface Sweep {
+  title: string;
+  key: string;
+  /** By rising value. */
+  stops: { value: number; case: Case }[];
+}
