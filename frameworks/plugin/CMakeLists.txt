@@ -6,4 +6,7 @@ configure_file(include/bench/plugin.h ${headers}/plugin.h COPYONLY)
 configure_file(include/bench/plugin.hpp ${headers}/plugin.hpp COPYONLY)
 install(DIRECTORY ${headers} DESTINATION include)
 
-bench_library(plugin LINK bench_core ${CMAKE_DL_LIBS})
+bench_library(plugin
+  LINK bench_core bench_measure $<TARGET_NAME_IF_EXISTS:bench_cuda> ${CMAKE_DL_LIBS})
+target_compile_definitions(bench_plugin PRIVATE BENCH_HAS_CUDA=$<BOOL:${BENCH_HAS_CUDA}>)
+target_include_directories(bench_plugin SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -1,0 +1,188 @@
+#include "frameworks/plugin/compiler.hpp"
+
+#include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <iomanip>
+#include <sstream>
+
+#include "harness/core/error.hpp"
+#include "harness/core/host.hpp"
+#include "harness/core/process.hpp"
+#include "harness/core/registry.hpp"
+#include "harness/core/text.hpp"
+#include "harness/measure/machine.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Words words_of(const std::string& text) {
+  std::istringstream stream(text);
+  Words words;
+  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
+  return words;
+}
+
+std::string environment(const char* name, const std::string& otherwise) {
+  const char* const value = std::getenv(name);
+  return value != nullptr && !trim(value).empty() ? value : otherwise;
+}
+
+std::string hash_of(const std::string& bytes) {
+  return (std::ostringstream() << std::hex << std::setfill('0') << std::setw(16)
+                               << XXH3_64bits(bytes.data(), bytes.size()))
+      .str();
+}
+
+std::string contents_of(const fs::path& file) {
+  return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
+}
+
+/// Nothing where the user names one, or there is no GPU.
+Words architecture_flags(const Words& user_flags, int device) {
+  for (const std::string& flag : user_flags) {
+    for (const char* option : {"-arch", "--gpu-architecture", "-gencode", "--generate-code"}) {
+      if (flag.starts_with(option)) return {};
+    }
+  }
+  try {
+    std::string number = registry().device("cuda").describe(device).facts.at("gpu_arch");
+    std::erase_if(number, [](char letter) { return letter < '0' || letter > '9'; });
+    if (number == "90") number += "a";  // Hopper's own instructions need the suffix.
+    return {"-gencode=arch=compute_" + number + ",code=[sm_" + number + ",compute_" + number + "]"};
+  } catch (const Unavailable&) {
+    return {};
+  }
+}
+
+struct Compiler {
+  Words program;
+  Words flags;
+};
+
+Compiler compiler_for(const fs::path& source, const CompilerChoice& choice, int device) {
+  const auto program = [&](const char* variable, const char* usual) {
+    return words_of(trim(choice.program).empty() ? environment(variable, usual) : choice.program);
+  };
+  const Words user = words_of(choice.flags);
+  if (source.extension() == ".cu") {
+    // `bench inspect` reads the PTX, and its line numbers, out of the library.
+    const Words flags{"-std=c++20", "-O3", "-lineinfo", "--no-compress", "-Xcompiler=-fPIC"};
+    return {program("CUDACXX", "nvcc"), flags + architecture_flags(user, device) + user};
+  }
+  const Words flags{"-O3", "-march=native", "-fopenmp", "-fPIC"};
+  if (source.extension() == ".c") return {program("CC", "cc"), flags + user + Words{"-lm"}};
+  return {program("CXX", "c++"), Words{"-std=c++20"} + flags + user};
+}
+
+std::string version_of(const Words& program, bool is_cuda) {
+  std::string text;
+  try {
+    text = run_program(program + Words{"--version"}).text;
+  } catch (const Unavailable& cause) {
+    throw Unavailable(std::string(cause.what()) + "; install that compiler, or name one with " +
+                      (is_cuda ? "--nvcc" : "--compiler"));
+  }
+  // nvcc's first line has no number in it.
+  const Words lines = split(text, '\n');
+  const auto release = std::ranges::find_if(
+      lines, [](const std::string& line) { return line.find("release") != std::string::npos; });
+  return is_cuda && release != lines.end() ? *release : lines.front();
+}
+
+/// What the compiler printed.
+std::string run_compiler(const Words& command) {
+  const ProgramOutput output = run_program(command);
+  if (output.exit_code != 0) {
+    throw UsageError("it does not compile:\n" + shell_line(command) + "\n" +
+                     std::string(trim(output.text)));
+  }
+  return output.text;
+}
+
+/// The words of a Makefile rule, in which a backslash keeps a space or a '#'.
+Words words_of_rule(const std::string& rule) {
+  Words words(1);
+  for (std::size_t i = 0; i < rule.size(); ++i) {
+    const std::string_view pair = std::string_view(rule).substr(i, 2);
+    if (pair == "\\ " || pair == "\\#" || pair == "$$") {
+      words.back() += rule[++i];
+    } else if (rule[i] == ' ' || rule[i] == '\n') {
+      words.emplace_back();
+    } else {
+      words.back() += rule[i];
+    }
+  }
+  return words;
+}
+
+/// Changes with the command, and with any file that it names or includes.
+std::string fingerprint(const Words& command, const std::string& version) {
+  std::string all = join(command, "\n") + version + host_facts().at("cpu");
+  for (const std::string& word : command + words_of_rule(run_compiler(command + Words{"-M"}))) {
+    std::error_code not_a_file;
+    if (fs::is_regular_file(word, not_a_file)) all += hash_of(contents_of(word));
+  }
+  return hash_of(all);
+}
+
+fs::path cache_folder() {
+  const fs::path home = environment("HOME", fs::current_path());
+  const fs::path caches = environment("XDG_CACHE_HOME", home / ".cache");
+  return fs::absolute(environment("BENCH_CACHE", caches / "bench")) / "plugins";
+}
+
+/// The library appears whole or not at all, so that several runs can share the cache.
+void build(const Words& command, const fs::path& library) {
+  std::error_code ignored;
+  fs::create_directories(library.parent_path(), ignored);
+  std::string scratch = library.parent_path() / "building-XXXXXX";
+  const int descriptor = mkstemp(scratch.data());
+  if (descriptor < 0) {
+    throw UsageError("cannot write to the cache " + library.parent_path().string() +
+                     "; set BENCH_CACHE to a folder that can be written");
+  }
+  close(descriptor);
+  try {
+    run_compiler(command + Words{"-shared", "-o", scratch});
+    fs::rename(scratch, library);
+  } catch (...) {
+    fs::remove(scratch, ignored);
+    throw;
+  }
+}
+
+}  // namespace
+
+CompiledPlugin compile_plugin(const fs::path& source, const CompilerChoice& choice, int device) {
+  const bool is_cuda = source.extension() == ".cu";
+  const auto [program, flags] = compiler_for(source, choice, device);
+  const std::string version = version_of(program, is_cuda);
+  const Words command =
+      program + Words{"-I" + (install_prefix() / "include").string(), fs::absolute(source)} + flags;
+
+  const fs::path library = cache_folder() / (fingerprint(command, version) + ".so");
+  if (!fs::exists(library)) build(command, library);
+  return {.library = library,
+          .build = {{"compiler", shell_line(program) + ": " + version},
+                    {"flags", shell_line(flags)},
+                    {"source_hash", hash_of(contents_of(source))}}};
+}
+
+std::string compiler_version(const fs::path& source, const CompilerChoice& choice) {
+  return version_of(compiler_for(source, choice, 0).program, source.extension() == ".cu");
+}
+
+}  // namespace bench
