@@ -1,0 +1,123 @@
+"""<bench/plugin.h> and the worker library, in ctypes."""
+
+import ctypes
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_char_p,
+    c_double,
+    c_int,
+    c_int32,
+    c_int64,
+    c_uint8,
+    c_uint16,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+)
+
+VERSION = 1
+OK, FAILED, UNSUPPORTED, UNAVAILABLE = range(4)
+INTEGER, REAL, TEXT = range(3)
+# By DLPack's type code.
+TYPE_KINDS = ("int", "uint", "float")
+
+
+class Tensor(Structure):
+    """DLTensor, with its device and type flattened."""
+
+    _fields_ = (
+        ("data", c_void_p),
+        ("device_type", c_int),
+        ("device_id", c_int),
+        ("ndim", c_int),
+        ("code", c_uint8),
+        ("bits", c_uint8),
+        ("lanes", c_uint16),
+        ("extents", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+        ("byte_offset", c_uint64),
+    )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.extents[axis] for axis in range(self.ndim))
+
+    @property
+    def dtype(self) -> str:
+        return f"{TYPE_KINDS[self.code]}{self.bits}"
+
+    @property
+    def typestr(self) -> str:
+        return f"<{self.dtype[0]}{self.bits // 8}"
+
+
+class Array(Structure):
+    _fields_ = (("name", c_char_p), ("tensor", Tensor))
+
+
+class Param(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("kind", c_int),
+        ("integer", c_int64),
+        ("real", c_double),
+        ("text", c_char_p),
+    )
+
+    @property
+    def value(self) -> int | float | str:
+        return {INTEGER: self.integer, REAL: self.real, TEXT: self.text.decode()}[self.kind]
+
+
+class Call(Structure):
+    _fields_ = (
+        ("inputs", POINTER(Array)),
+        ("outputs", POINTER(Array)),
+        ("params", POINTER(Param)),
+        ("input_count", c_int32),
+        ("output_count", c_int32),
+        ("param_count", c_int32),
+        ("threads", c_int32),
+        ("max_launch_ms", c_double),
+        ("stream", c_void_p),
+        ("explain", CFUNCTYPE(None, c_void_p, c_char_p)),
+        ("publish", CFUNCTYPE(None, c_void_p, c_char_p, POINTER(Tensor))),
+        ("context", c_void_p),
+    )
+
+    def input_tensors(self) -> dict[str, Tensor]:
+        return {a.name.decode(): a.tensor for a in self.inputs[: self.input_count]}
+
+    def output_tensors(self) -> dict[str, Tensor]:
+        return {a.name.decode(): a.tensor for a in self.outputs[: self.output_count]}
+
+
+Entry = CFUNCTYPE(c_int, c_void_p, POINTER(Call))
+Teardown = CFUNCTYPE(None, c_void_p)
+
+
+class Plugin(Structure):
+    _fields_ = (
+        ("version", c_uint32),
+        ("workload", c_char_p),
+        ("device", c_char_p),
+        ("run", Entry),
+        ("setup", Entry),
+        ("teardown", Teardown),
+    )
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def load(file: str) -> ctypes.CDLL:
+    library = ctypes.CDLL(file)
+    library.bench_serve.argtypes = (POINTER(Plugin), Entry, POINTER(c_char_p))
+    library.bench_refuse.argtypes = (c_int, c_char_p)
+    library.bench_copy_on_gpu.argtypes = (POINTER(Call), c_void_p, c_void_p, c_int64)
+    library.bench_export_tensor.argtypes = (POINTER(Tensor),)
+    library.bench_export_tensor.restype = c_void_p
+    return library

@@ -1,0 +1,152 @@
+"""Presents a Python plug-in to the worker library as a C one."""
+
+import ctypes
+import importlib
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import bench_plugin
+from bench_plugin import Arrays, abi, libraries, memory, packages
+from bench_plugin.source import Source, describe
+
+
+class Case:
+    """A plug-in that is set up for one problem, whose arrays stay where they are."""
+
+    def __init__(self, library: ctypes.CDLL, call: abi.Call, on_gpu: bool) -> None:
+        self.library, self.call, self.on_gpu = library, call, on_gpu
+        self.threads: int = call.threads
+        self.max_launch_ms: float = call.max_launch_ms
+        self.stream = 0
+        self.params = {p.name.decode(): p.value for p in call.params[: call.param_count]}
+        self.output_tensors = call.output_tensors()
+        tensors = call.input_tensors() | self.output_tensors
+        self.shapes = {name: tensor.shape for name, tensor in tensors.items()}
+        self.dtypes = {name: tensor.dtype for name, tensor in tensors.items()}
+        self.dense = memory.dense_on_gpu if on_gpu else memory.dense_on_cpu
+        self.current_stream = libraries.CurrentStream()
+        self.inputs: Arrays = {}
+        self.outputs: Arrays = {}
+        self.returned: dict[str, memory.Dense] = {}
+
+    def run(self, function: Callable[..., object]) -> None:
+        if not self.outputs:
+            self.inputs = self._wrap(self.call.input_tensors())
+            self.outputs = self._wrap(self.output_tensors)
+            self.stream = self.call.stream or 0
+        if self.on_gpu:
+            self.current_stream.use(self.stream)
+        outputs = self.outputs.copy()
+        result = function(self.inputs.copy(), outputs, self.params.copy())
+        if result is not None:
+            if not isinstance(result, Mapping):
+                raise TypeError(f"run returned a {type(result).__name__}, not {{name: array}}")
+            outputs.update(result)
+        for name, array in outputs.items():
+            if array is not self.outputs.get(name):
+                self._keep(name, array)
+
+    def collect(self) -> int:
+        while self.returned:
+            name, array = self.returned.popitem()
+            target = self.output_tensors[name]
+            size = math.prod(array.shape) * target.bits // 8
+            if not self.on_gpu:
+                ctypes.memmove(target.data, array.address, size)
+            elif size and self.library.bench_copy_on_gpu(
+                self.call, target.data, array.address, size
+            ):
+                return abi.FAILED
+        return abi.OK
+
+    def publish(self, name: str, array: Any) -> None:
+        if not self.call.publish:
+            return
+        dense = self.dense(array, None)
+        kind = dense.dtype.rstrip("0123456789")
+        if kind not in abi.TYPE_KINDS:
+            raise TypeError(f"'{name}' holds {dense.dtype}; publish integers or floats")
+        tensor = abi.Tensor(
+            data=dense.address,
+            ndim=len(dense.shape),
+            code=abi.TYPE_KINDS.index(kind),
+            bits=int(dense.dtype.removeprefix(kind)),
+            lanes=1,
+            extents=(ctypes.c_int64 * len(dense.shape))(*dense.shape),
+        )
+        self.call.publish(ctypes.addressof(self.call), abi.encode(name), tensor)
+
+    def _wrap(self, tensors: dict[str, abi.Tensor]) -> Arrays:
+        if self.on_gpu:
+            return {name: memory.GpuArray(self.library, t) for name, t in tensors.items()}
+        return {name: memory.numpy_array(t) for name, t in tensors.items()}
+
+    def _keep(self, name: str, array: object) -> None:
+        """Converting and packing are part of the work, so they happen here, on the clock."""
+        if name not in self.outputs:
+            raise ValueError(f"run returned '{name}'; the outputs are {', '.join(self.outputs)}")
+        dense = self.dense(array, self.dtypes[name])
+        if dense.shape != self.shapes[name]:
+            raise ValueError(
+                f"run returned '{name}' of shape {dense.shape}, not {self.shapes[name]}"
+            )
+        self.returned[name] = dense
+
+
+class Host:
+    def __init__(self, library: ctypes.CDLL, source: Source, device: str) -> None:
+        self.library, self.source, self.device = library, source, device
+        self.case: Case
+
+    def serve(self, workload: str, facts: dict[str, str]) -> int:
+        plugin = abi.Plugin(
+            version=abi.VERSION,
+            workload=abi.encode(workload),
+            device=abi.encode(self.device),
+            run=entry(lambda _: self.case.run(self.source.module.run)),
+            setup=entry(self._setup),
+            teardown=abi.Teardown(self._teardown),
+        )
+        collect = entry(lambda _: self.case.collect())
+        words = [abi.encode(word) for fact in facts.items() for word in fact]
+        return self.library.bench_serve(
+            plugin, collect, (ctypes.c_char_p * (len(words) + 1))(*words)
+        )
+
+    def _setup(self, call: abi.Call) -> None:
+        if self.device == "cpu":
+            importlib.import_module("numpy")
+        self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda")
+        if setup := getattr(self.source.module, "setup", None):
+            setup(self.case.shapes.copy(), self.case.params.copy())
+
+    def _teardown(self, _state: int) -> None:
+        self.case.returned.clear()
+        if self.device == "cuda":
+            libraries.release_gpu_memory()
+
+
+def entry(step: Callable[[abi.Call], int | None]) -> Any:
+    """A C function that turns the exceptions of `step` into a status."""
+
+    def guarded(_state: int, pointer: Any) -> int:
+        call = pointer.contents
+        try:
+            return step(call) or abi.OK
+        except BaseException as error:
+            status, reason = outcome_of(error)
+        call.explain(ctypes.addressof(call), abi.encode(reason))
+        return status
+
+    return abi.Entry(guarded)
+
+
+def outcome_of(error: BaseException) -> tuple[int, str]:
+    if isinstance(error, bench_plugin.Unsupported):
+        return abi.UNSUPPORTED, str(error)
+    if isinstance(error, ModuleNotFoundError):
+        return abi.UNAVAILABLE, packages.advice(error)
+    if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
+        return abi.UNSUPPORTED, f"ran out of memory: {error}"
+    return abi.FAILED, describe(error)

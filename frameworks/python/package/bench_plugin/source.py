@@ -1,0 +1,93 @@
+"""A plug-in's file. Reading it is quick; running it can take seconds, and waits until needed."""
+
+import ast
+import sys
+import traceback
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+
+DECLARED = ("WORKLOAD", "DEVICE")
+
+
+class LoadError(Exception):
+    """The file is not a plug-in."""
+
+
+class Source:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        try:
+            self.tree = ast.parse(file.read_bytes(), str(file))
+            self.code = compile(self.tree, str(file), "exec")
+        except (OSError, SyntaxError, ValueError) as error:
+            words = "".join(traceback.format_exception_only(error)).rstrip()
+            raise LoadError(f"Python cannot read it:\n{words}") from error
+        # Last, so that a plug-in called torch.py still finds the real PyTorch.
+        sys.path.append(str(file.resolve().parent))
+
+    @cached_property
+    def module(self) -> ModuleType:
+        module = sys.modules["_bench_plugin_source"] = ModuleType("_bench_plugin_source")
+        module.__file__ = str(self.file)
+        exec(self.code, vars(module))
+        return module
+
+    def imports(self) -> list[str]:
+        """The top-level names that it imports unconditionally."""
+        names = []
+        for statement in self.tree.body:
+            if isinstance(statement, ast.Import):
+                names += [alias.name for alias in statement.names]
+            elif isinstance(statement, ast.ImportFrom) and statement.module:
+                names.append(statement.module)
+        return list(dict.fromkeys(name.partition(".")[0] for name in names))
+
+    def declaration(self) -> tuple[str, str]:
+        """WORKLOAD and DEVICE. Where the text shows them, a missing package cannot hide them."""
+        names = self._plain_definitions()
+        if not names.keys() >= {*DECLARED, "run"}:
+            try:
+                names = vars(self.module)
+            except ModuleNotFoundError:
+                raise
+            except (Exception, SystemExit) as error:
+                raise LoadError(f"importing it failed:\n{describe(error)}") from error
+        for name in DECLARED:
+            if not isinstance(names.get(name), str):
+                raise LoadError(f'it sets no {name}; add WORKLOAD, DEVICE = "its workload", "cpu"')
+        if "run" not in names:
+            raise LoadError("it defines no run(inputs, outputs, params)")
+        return str(names["WORKLOAD"]), str(names["DEVICE"])
+
+    def _plain_definitions(self) -> dict[str, object]:
+        """Top-level functions, and the constants that are assigned only once."""
+        found: dict[str, object] = {}
+        for statement in self.tree.body:
+            match statement:
+                case ast.FunctionDef(name):
+                    found[name] = statement
+                case ast.Assign([ast.Name(name)], ast.Constant(value)):
+                    found[name] = value
+                case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                    for target, item in zip(targets, values, strict=False):
+                        if isinstance(target, ast.Name) and isinstance(item, ast.Constant):
+                            found[target.id] = item.value
+        stores = [
+            node.id
+            for node in ast.walk(self.tree)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        ]
+        return {name: value for name, value in found.items() if stores.count(name) <= 1}
+
+
+def describe(error: BaseException) -> str:
+    """The exception in one line, and then its traceback without bench's own frames."""
+    frames = error.__traceback__
+    own_folder = Path(__file__).parent
+    while frames and Path(frames.tb_frame.f_code.co_filename).parent == own_folder:
+        frames = frames.tb_next
+    summary = f"{type(error).__name__}: {error}".partition("\n")[0]
+    if frames is None:
+        return summary
+    return summary + "\n" + "".join(traceback.format_exception(type(error), error, frames)).rstrip()

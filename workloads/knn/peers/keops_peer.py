@@ -1,0 +1,28 @@
+"""KeOps: argKmin over a symbolic matrix of distances"""
+
+import pykeops
+import torch
+from bench_plugin import Arrays, Params, Shapes, Unsupported, dtype
+from pykeops.torch import LazyTensor
+from torch_vote import vote
+
+WORKLOAD, DEVICE = "knn", "cuda"
+
+
+def setup(shapes: Shapes, params: Params) -> None:
+    if not pykeops.config.gpu_available:  # It would fall back to the CPU.
+        raise Unsupported("KeOps does not find the CUDA Toolkit; set CUDA_PATH")
+    if dtype("train") == "float32" and shapes["train"][0] > 1 << 24:
+        raise Unsupported("KeOps holds row numbers as floats, so f32 ends at 2^24 training rows")
+
+
+def run(inputs: Arrays, outputs: Arrays, params: Params) -> Arrays:
+    train, labels, queries = (torch.from_dlpack(inputs[n]) for n in ("train", "labels", "queries"))
+    if len(queries) == 0:
+        return {}
+    distances = LazyTensor(queries[:, None, :]).sqdist(LazyTensor(train[None, :, :]))
+    # KeOps launches on the default stream, and waits for the device before it returns.
+    torch.cuda.current_stream().synchronize()
+    neighbors = distances.argKmin(params["k"], dim=1)
+    vote(labels, neighbors, params["classes"], torch.from_dlpack(outputs["predictions"]))
+    return {"neighbors": neighbors}
