@@ -1,6 +1,6 @@
 # A folder here is a workload, or code that several share. Its files register themselves.
 bench_library(workloads REGISTERS OPTIMISED SUBFOLDERS
-  LINK bench_core bench_cpu bench_data $<TARGET_NAME_IF_EXISTS:bench_cuda>)
+  LINK bench_config bench_core bench_cpu bench_data bench_measure $<TARGET_NAME_IF_EXISTS:bench_cuda>)
 
 if(NOT BENCH_HAS_CUDA)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */cuda_naive.cu */cuda_fused.cu)
@@ -10,3 +10,10 @@ if(NOT BENCH_HAS_CUDA)
   configure_file(without_cuda.cpp.in without_cuda.cpp @ONLY)
   target_sources(bench_workloads PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/without_cuda.cpp)
 endif()
+
+file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */peers */templates)
+foreach(folder ${shipped})
+  cmake_path(GET folder PARENT_PATH workload)
+  cmake_path(GET folder FILENAME kind)
+  bench_share(${folder} ${kind}/${workload})
+endforeach()

@@ -5,6 +5,8 @@ target_link_libraries(bench_everything INTERFACE
   bench_config
   bench_gate
   bench_measure
+  bench_plugin
+  bench_python
   bench_reports
   bench_store
   bench_workloads)

@@ -26,7 +26,7 @@ void CaseOptions::declare(Options& options, const std::vector<std::string>& with
 
 Catalog& CaseOptions::catalog() {
   if (!catalog_) {
-    catalog_.emplace(extension.activate());
+    catalog_.emplace(extension.activate(selection));
     for (const std::string& file : configs) catalog_->load(file);
   }
   return *catalog_;

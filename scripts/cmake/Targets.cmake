@@ -27,6 +27,7 @@ function(bench_library name)
   endif()
   if(arg_SUBFOLDERS)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    list(FILTER sources EXCLUDE REGEX "/templates/[^/]+$") # Those are for `bench new`.
   else()
     file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   endif()

@@ -1,0 +1,32 @@
+#include "apps/bench/command.hpp"
+#include "frameworks/plugin/library.hpp"
+#include "harness/core/error.hpp"
+#include "harness/worker/serve.hpp"
+
+namespace bench {
+namespace {
+
+/// The worker of a built plug-in.
+class PluginWorker final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.text("LIBRARY", "FILE", library_, "The plug-in");
+    options.text("--unavailable", "REASON", reason_, "Stand in for one that could not be built");
+  }
+
+  Exit run() override {
+    return static_cast<Exit>(serve([&] {
+      if (!reason_.empty()) throw Unavailable(reason_);
+      return load_library(library_);
+    }));
+  }
+
+ private:
+  std::string library_;
+  std::string reason_;
+};
+
+const CommandRegistration<PluginWorker> kCommand("plugin-worker", "", {});
+
+}  // namespace
+}  // namespace bench
