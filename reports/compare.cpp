@@ -33,11 +33,10 @@ Tone tone_of(const ResultPair& pair) {
   return pair.interval->high < 1 / (1 + kSmallestStep) ? Tone::good : Tone::plain;
 }
 
-Table::Row pair_row(const ResultPair& pair, const std::string& case_name) {
-  Table::Row row{
-      {case_name + " " + pair.either().impl, side_text(pair.before), side_text(pair.after),
-       pair.ratio ? change_text(*pair.ratio) : "", change_range_text(pair.interval)},
-      tone_of(pair)};
+Table::Row pair_row(const ResultPair& pair) {
+  Table::Row row{{pair.either().impl, side_text(pair.before), side_text(pair.after),
+                  pair.ratio ? change_text(*pair.ratio) : "", change_range_text(pair.interval)},
+                 tone_of(pair)};
   for (const auto& [side, result] : {std::pair("A: ", pair.before), {"B: ", pair.after}}) {
     if (!result) continue;
     if (is_failure(result->status)) row.notes.push_back({side + result->message, Tone::bad});
@@ -61,16 +60,18 @@ std::vector<Table> tables_of(const RunDifference& difference) {
       conditions.rows.push_back({{change.name, or_none(change.before), or_none(change.after)}});
     }
   }
-  Table& times = tables.emplace_back(
-      Table{"Times",
-            difference.changes.empty() ? "same commit, machine and build" : "",
-            {{"case"}, {"A", true}, {"B", true}, {"change", true}, {"interval", true}}});
   std::vector<CaseId> ids;
   ids.reserve(difference.pairs.size());
   for (const ResultPair& pair : difference.pairs) ids.push_back(case_id(pair.either()));
   const std::vector<std::string> names = short_names(ids);
   for (std::size_t index = 0; index < names.size(); ++index) {
-    times.rows.push_back(pair_row(difference.pairs[index], names[index]));
+    if (index == 0 || ids[index] != ids[index - 1]) {
+      tables.push_back(
+          {names[index],
+           "",
+           {{"impl"}, {"A", true}, {"B", true}, {"change", true}, {"interval", true}}});
+    }
+    tables.back().rows.push_back(pair_row(difference.pairs[index]));
   }
   return tables;
 }

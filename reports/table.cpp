@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kScreenWidth = 80;
 constexpr std::size_t kGap = 2;
-constexpr std::size_t kNarrowestText = 8;
+constexpr std::size_t kNarrowestText = 6;
 
 std::string cell_at(const Table::Row& row, std::size_t column) {
   return column < row.cells.size() ? row.cells[column] : "";

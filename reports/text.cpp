@@ -82,6 +82,7 @@ std::string markdown_escaped(std::string_view text) {
   return with_entities(line, [&](std::size_t at) {
     // Inside a word an underscore is no markup, and most parameters have one.
     if (line[at] == '_') return !is_in_word(at - 1) || !is_in_word(at + 1);
+    if (line.compare(at, 3, "://") == 0 || line.compare(at, 4, "www.") == 0) return true;
     return is_among(line[at], "&<>\\`*~[]|#@$");
   });
 }

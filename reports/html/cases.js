@@ -23,7 +23,8 @@ function timeBar(result, scale) {
   return el("div.track", {},
     scale.ticks.map((tick) => el("i.rule", { style: `left: ${along(scale, tick)}` })),
     span("bar", 0, median_s, median),
-    total > median_s && span("transfer", median_s, total, `${seconds(total)} with transfers\n${copies}`),
+    total > median_s &&
+      span("transfer", median_s, total, `${seconds(total)} with transfers\n${copies}`),
     interval,
     first_call_s !== null &&
       span("first-call", first_call_s, first_call_s, `first call ${seconds(first_call_s)}`));
@@ -61,12 +62,13 @@ function errorMeter(result) {
   if (checked_fraction === null) return "";
   const used = error_ratio === null ? Infinity : error_ratio / tolerance;
   const amount = used === 0 ? "none" : used === Infinity ? "any tolerance fails" :
-    used > 10 ? `${used.toPrecision(2).replace("e+", "e")}× allowed` : `${percent(used)} of allowed`;
+    used > 10 ? `${used.toPrecision(2).replace("e+", "e")}× allowed` :
+    `${percent(used)} of allowed`;
   const tip = `${tipHead(result)}\nlargest error ${max_error?.toPrecision(2) ?? "not finite"}\n` +
     `the reference covers ${percent(checked_fraction)} of the rows`;
   return el("div", { "data-tip": tip }, amount,
     el(used > 1 ? "span.meter.bad" : "span.meter", { style: `--used: ${Math.min(used, 1)}` }),
-    el("small", {}, `${percent(checked_fraction)} of rows checked`));
+    el("small", {}, `${percent(checked_fraction)} checked`));
 }
 
 /** @type {(result: Timed) => Child} */
@@ -138,7 +140,8 @@ function casesSection({ cases, results }) {
   /** @type {(kind: string, text: string) => HTMLElement} */
   const key = (kind, text) => el("span.key", {}, el("span.track", {}, el(`i.${kind}`)), text);
   const keys = el("p.legend", {}, key("bar", "median"), key("interval", "95% interval"),
-    results.some(transferTime) && key("transfer", "with transfers"), key("first-call", "first call"));
+    results.some(transferTime) && key("transfer", "with transfers"),
+    key("first-call", "first call"));
   return cases.length > 0 &&
     section("cases", "Cases", "The time of one call, on a log scale.", keys, cases.map(caseCard));
 }

@@ -3,7 +3,8 @@
 /** @type {<T extends Element>(node: T, attributes: Attributes, children: Child[]) => T} */
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (value !== null && value !== undefined && value !== false) node.setAttribute(name, `${value}`);
+    if (value === null || value === undefined || value === false) continue;
+    node.setAttribute(name, `${value}`);
   }
   for (const child of children) {
     if (Array.isArray(child)) filled(node, {}, child);

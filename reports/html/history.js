@@ -17,7 +17,9 @@ function trendAxis(values) {
   const decade = 10 ** Math.floor(Math.log10((high - low) / 3));
   const step = decade * ([1, 2, 5].find((one) => (high - low) / (one * decade) <= 4) ?? 10);
   const ticks = [];
-  for (let count = Math.floor(low / step) + 1; count * step <= high; count++) ticks.push(count * step);
+  for (let count = Math.floor(low / step) + 1; count * step <= high; count++) {
+    ticks.push(count * step);
+  }
   return { ticks, at: (value) => (value - low) / (high - low), text: tickSeconds };
 }
 
@@ -69,6 +71,7 @@ function historySection({ results }) {
   const lead = `${stepped} of ${counted(trends.length, "trend")} changed level. A trend holds ` +
     "only runs with the same hardware, inputs, threads and tolerance.";
   return section("history", "History", lead, el("div.grid.small", {}, cards),
-    rest.length > 0 && el("details", {}, el("summary", {}, counted(rest.length, "more steady trend")),
+    rest.length > 0 && el("details", {},
+      el("summary", {}, counted(rest.length, "more steady trend")),
       el("div.grid.small", {}, rest)));
 }

@@ -57,7 +57,9 @@ function matrixCell(result, baseline) {
 function leadCell(kase) {
   const [first, second] = kase.ranked;
   if (!second) return "";
-  if (!winnerOf(kase)) return ["too close to call", el("small", {}, `${first.impl}, ${second.impl}`)];
+  if (!winnerOf(kase)) {
+    return ["too close to call", el("small", {}, `${first.impl}, ${second.impl}`)];
+  }
   return [implName(first.impl), el("small", {}, `${times(leadOf(kase) ?? 1)} over ${second.impl}`)];
 }
 
@@ -77,8 +79,8 @@ function matrixTable({ cases, impls }, baseline) {
   }
   return sortableTable("Speed-ups", [
     { title: "case", value: (kase) => kase.name, cell: (kase) => caseName(kase) },
-    ...impls.map(columnOf),
     { title: "fastest", value: leadOf, cell: leadCell },
+    ...impls.map(columnOf),
   ], cases);
 }
 
@@ -87,7 +89,8 @@ function matrixSection(model) {
   if (!model.cases.length) return false;
   const choice = filled(document.createElement("select"), {}, [
     el("option", { value: "" }, "the slowest"),
-    model.impls.map((impl) => el("option", { value: impl, selected: impl === model.baseline }, impl)),
+    model.impls.map((impl) =>
+      el("option", { value: impl, selected: impl === model.baseline }, impl)),
   ]);
   const holder = el("div.matrix", {}, matrixTable(model, choice.value));
   const filter = filterFor(holder);
@@ -96,5 +99,6 @@ function matrixSection(model) {
     filter.querySelector("input")?.dispatchEvent(new Event("input"));
   });
   const controls = el("div.controls", {}, el("label", {}, "against ", choice), filter);
-  return section("speed-ups", "Speed-ups", winnersText(model.cases), controls, holder);
+  const caution = model.results.some(transferTime) ? " Transfers are not counted." : "";
+  return section("speed-ups", "Speed-ups", winnersText(model.cases) + caution, controls, holder);
 }

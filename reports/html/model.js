@@ -98,20 +98,20 @@ function statusBadge(result) {
 /** The first lines of a mark's tooltip.
  * @type {(result: Result) => string} */
 function tipHead(result) {
-  return [`${result.impl} · ${result.case.name}`, toleranceText(result)].filter(Boolean).join("\n");
+  const lines = [`${result.impl} · ${result.case.name}`, result.case.origin, toleranceText(result)];
+  return lines.filter(Boolean).join("\n");
 }
 
 /** @type {(data: PageData) => Model} */
 function modelOf(data) {
-  for (const { name, cases } of data.sections) {
-    const isMixed = new Set(cases.map((kase) => kase.hardware)).size > 1;
-    const manyMachines = new Set(data.sections.map((one) => one.cases[0]?.hardware)).size > 1;
-    for (const kase of cases) {
-      const origins = [data.sections.length > 1 && name, (isMixed || manyMachines) && kase.hardware];
+  const cases = data.sections.flatMap((one) => one.cases);
+  const machinesDiffer = cases.some((kase) => kase.hardware !== cases[0].hardware);
+  for (const one of data.sections) {
+    for (const kase of one.cases) {
+      const origins = [data.sections.length > 1 && one.name, machinesDiffer && kase.hardware];
       kase.origin = origins.filter(Boolean).join(", ");
     }
   }
-  const cases = data.sections.flatMap((one) => one.cases);
   cases.forEach((kase, index) => {
     kase.id = `case-${index + 1}`;
     kase.ranked = kase.results.filter(isTimed).sort((a, b) => a.median_s - b.median_s);

@@ -7,5 +7,6 @@ function showReport(data) {
     gateSection, matrixSection, casesSection, sweepsSection, rooflineSection, historySection,
     resultsSection, machineSection,
   ].flatMap((build) => build(model) || []);
-  document.body.append(pageHeader(model, parts), el("main", {}, statePanel(model), parts), tooltip());
+  const main = el("main", {}, statePanel(model), parts);
+  document.body.append(pageHeader(model, parts), main, tooltip());
 }

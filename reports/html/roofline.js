@@ -20,19 +20,19 @@ function roofLines(ceilings, { x, y, right }, least) {
   /** @type {Pair[]} */
   const slope = [[x(least), y(least * memory)], [x(peak / memory), y(peak)]];
   const [[x0, y0], [x1, y1]] = slope;
-  const turn = `translate(${x0} ${y0}) rotate(${(Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI})`;
+  const turn = `translate(${x1} ${y1}) rotate(${(Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI})`;
   const levels = roofs.map(([name, rate], index) => {
     const isCrowded = index + 1 < roofs.length && y(rate) - y(roofs[index + 1][1]) < 16;
     return [
       svg("path.roof", { d: `M${x(rate / memory)} ${y(rate)}H${right}` }),
       svg("text.end.halo", { x: right, y: y(rate) + (isCrowded ? 13 : -5) },
-        `${name} ${perSecond(rate, "FLOP")}`),
+        `${name}: ${perSecond(rate, name === "int8" ? "OP" : "FLOP")}`),
     ];
   });
   return [
     svg("path.under-roof", { d: `${polyline(slope)}H${right}V${y(0)}H${x0}z` }),
     svg("path.roof", { d: polyline(slope) }),
-    svg("text.halo", { transform: turn, x: 14, y: -8 }, `memory ${perSecond(memory, "B")}`),
+    svg("text.end.halo", { transform: turn, x: -6, y: -8 }, `memory: ${perSecond(memory, "B")}`),
     levels,
   ];
 }
@@ -73,7 +73,8 @@ function rooflineCard(results, ceilings) {
       `\n${percent(result.ceiling_share)} of the ${result.ceiling} ceiling`;
     const tip = `${tipHead(result)}\n${perSecond(rates[index], "FLOP")} at ` +
       `${figure(intensities[index])} operations per byte${share}`;
-    return marker(result.impl, frame.x(intensities[index]), frame.y(rates[index]), { "data-tip": tip });
+    return marker(result.impl, frame.x(intensities[index]), frame.y(rates[index]),
+      { "data-tip": tip });
   });
   const threads = ceilings.threads ? `${counted(ceilings.threads, "thread")}, ` : "";
   return chartCard(ceilings.hardware, `${threads}measured ${minute(ceilings.measured_at)}`,

@@ -5,7 +5,8 @@ const PROBLEMS_IN_SIGHT = 6;
 
 /** @type {(run: Run) => string[]} */
 function contextOf({ machine, git_commit, git_dirty }) {
-  const commit = git_commit && `commit ${git_commit.slice(0, 7)}${git_dirty ? " with changes" : ""}`;
+  const commit =
+    git_commit && `commit ${git_commit.slice(0, 7)}${git_dirty ? " with changes" : ""}`;
   return [machine.gpu ?? "", machine.cpu ?? "", commit ?? ""];
 }
 
@@ -34,7 +35,8 @@ function culprit(result) {
 /** @type {(verdict: Verdict) => HTMLElement} */
 function verdictProblem(verdict) {
   const measured = verdict.ratio === null ? "" : `time ${change(verdict.ratio)}`;
-  return problem(verdictBadge(verdict), [el("b", {}, verdict.impl), ` on ${verdict.name} `],
+  const who = [el("b", {}, verdict.impl), " on ", el("span.where", {}, verdict.name), " "];
+  return problem(verdictBadge(verdict), who,
     [measured, verdict.message].filter(Boolean).join("; "));
 }
 
@@ -91,9 +93,13 @@ function statePanel(model) {
     (group) => `${group.length} ${group[0].status}`);
   const loosened = model.results.filter((result) => result.tolerance > 1).length;
   if (loosened) asides.push(`${loosened} with a wider tolerance`);
-  const stroke = { good: "M5.5 10.5l3 3 6-7", bad: "M6.5 6.5l7 7m0-7l-7 7", doubt: "M10 5.5v5.5m0 3v.5" };
+  const stroke = {
+    good: "M5.5 10.5l3 3 6-7",
+    bad: "M6.5 6.5l7 7m0-7l-7 7",
+    doubt: "M10 5.5v5.5m0 3v.5",
+  }[tone];
   const icon = svg("svg.icon", { viewBox: "0 0 20 20", "aria-hidden": true },
-    svg("circle", { cx: 10, cy: 10, r: 10 }), svg("path", { d: Reflect.get(stroke, tone) }));
+    svg("circle", { cx: 10, cy: 10, r: 10 }), svg("path", { d: stroke }));
   return el(`div.state.${tone}`, { id: "state" },
     el("p.headline", {}, icon, el("strong", {}, text), el("span.faint", {}, asides.join(" · "))),
     problemList(failuresOf(model), PROBLEMS_IN_SIGHT, "failure"),

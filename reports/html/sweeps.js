@@ -51,7 +51,8 @@ function crossover({ key, stops }) {
   /** @type {Pair} */
   const range = [both[last].value, both[last + 1].value];
   const between = range.map((value) => value.toLocaleString("en")).join(" and ");
-  return { range, text: `With transfers counted, the ${leader} overtakes between ${key} ${between}.` };
+  const text = `With transfers counted, the ${leader} overtakes between ${key} ${between}.`;
+  return { range, text };
 }
 
 /** Logarithmic if the values allow it.
@@ -61,11 +62,12 @@ function sweepAxis({ key, stops }) {
   const [low, high] = [ticks[0], ticks[ticks.length - 1]];
   /** @type {(value: number) => number} */
   const straight = low > 0 ? Math.log : (value) => value;
+  const span = straight(high) - straight(low);
   return {
     ticks,
     title: key,
-    at: (value) => 0.04 + (0.92 * (straight(value) - straight(low))) / (straight(high) - straight(low)),
-    text: (value) => value.toLocaleString("en", value < 1e4 ? {} : { notation: "compact" }),
+    at: (value) => 0.04 + (0.92 * (straight(value) - straight(low))) / span,
+    text: (value) => value.toLocaleString("en", value < 1e6 ? {} : { notation: "compact" }),
   };
 }
 
@@ -97,8 +99,10 @@ function sweepCard(sweep) {
   const name = `${sweep.title} by ${sweep.key}`;
   /** @type {(frame: Frame) => Child} */
   const draw = (frame) => [
-    range && svg("path.band",
-      { d: `M${frame.x(range[0])} ${frame.top}H${frame.x(range[1])}V${frame.bottom}H${frame.x(range[0])}z` }),
+    range && svg("rect.band", {
+      x: frame.x(range[0]), width: frame.x(range[1]) - frame.x(range[0]),
+      y: frame.top, height: frame.bottom - frame.top,
+    }),
     sweepCurves(results, sweep.key, frame),
   ];
   return chartCard(name, [sweep.stops[0].case.origin, text].filter(Boolean).join(". "),

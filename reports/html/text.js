@@ -40,7 +40,7 @@ function times(ratio) {
  * @type {(share: number) => string} */
 function percent(share) {
   const value = share < 1 ? Math.min(share * 100, 99) : share * 100;
-  return `${value >= 9.95 ? Math.round(value).toLocaleString("en") : Number(value.toPrecision(2))}%`;
+  return `${value >= 9.95 ? Math.round(value) : Number(value.toPrecision(2))}%`;
 }
 
 /** A ratio of times as "+5.2%".

@@ -35,9 +35,10 @@ function tooltip() {
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") show(null);
     const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-    if (!step || !(event.target instanceof Element) || !event.target.matches("[data-marks]")) return;
+    const chart = document.activeElement;
+    if (!step || !chart?.matches("[data-marks]")) return;
     event.preventDefault();
-    const marks = [...event.target.querySelectorAll("[data-tip]")];
+    const marks = [...chart.querySelectorAll("[data-tip]")];
     const index = marks.findIndex((mark) => mark === current);
     show(marks.at(index < 0 ? Math.min(step, 0) : (index + step) % marks.length) ?? null);
   });

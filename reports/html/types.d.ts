@@ -89,9 +89,10 @@ interface Case {
   name: string;
   hardware: string;
   results: Result[];
-  /** Added by model.js: the run or machine, where the page has several; an anchor; fastest first. */
+  /** Added by model.js, like those below: its run or machine, where the page has several. */
   origin: string;
   id: string;
+  /** Fastest first. */
   ranked: Timed[];
 }
 
