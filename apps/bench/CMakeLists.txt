@@ -4,6 +4,7 @@ add_library(bench_everything INTERFACE)
 target_link_libraries(bench_everything INTERFACE
   bench_config
   bench_gate
+  bench_doctor
   bench_measure
   bench_plugin
   bench_python

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "frameworks/cuda/overlapped_launch.cuh"
 #include "frameworks/cuda/runtime.hpp"
 #include "workloads/ragged/cuda_tile.cuh"
 
@@ -40,6 +41,7 @@ __global__ void __launch_bounds__(kTileThreads, kBlocksPerSm)
   __shared__ SpanTable<Index> table;
   __shared__ Count shared_base;
   const int number = blockIdx.x;
+  cuda::let_next_launch_start();
 
   const Tile<Index> tile(spans, plan.spans, number, table);
   if (threadIdx.x == 0) plan.sums.post(number, tile.elements(), TileSums::kOwnTotal);
@@ -72,6 +74,7 @@ __global__ void __launch_bounds__(kTileThreads, kBlocksPerSm)
   using Count = Position<Index>;
   __shared__ SpanTable<Index> table;
   const int slot = blockIdx.x;
+  cuda::wait_for_previous_launch();
 
   const int thread = slot * kTileThreads + threadIdx.x;
   if (thread < plan.tiles) plan.sums.words[thread] = 0;
@@ -118,8 +121,9 @@ class Packer {
                         .owners = owners_.data()};
     const int blocks = std::max(plan.slots, ceil_div(plan.tiles, kTileThreads));
     pack_tiles<<<plan.tiles, kTileThreads, 0, stream>>>(spans, plan, offsets, packed);
-    pack_parts<<<blocks, kTileThreads, 0, stream>>>(spans, plan, offsets, packed);
-    cuda::check(cudaGetLastError(), "launching the pack");
+    cuda::check(cudaGetLastError(), "launching the tiles");
+    cuda::launch_overlapped<pack_parts<Index, Spans>>(blocks, kTileThreads, stream, spans, plan,
+                                                      offsets, packed);
   }
 
  private:

@@ -1,0 +1,1 @@
+bench_library(doctor LINK bench_core bench_measure fmt::fmt)
