@@ -3,8 +3,8 @@ find_package(CLI11 REQUIRED)
 add_library(bench_everything INTERFACE)
 target_link_libraries(bench_everything INTERFACE
   bench_config
-  bench_gate
   bench_doctor
+  bench_gate
   bench_measure
   bench_plugin
   bench_python

@@ -15,6 +15,7 @@
 
 namespace bench::ragged {
 
+/// With a fifth, too few registers are left to have all of a thread's loads in flight.
 inline constexpr int kBlocksPerSm = 4;
 
 /// What the two launches share. Both arrays are zero between calls.

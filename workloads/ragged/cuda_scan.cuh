@@ -43,7 +43,6 @@ struct TileSums {
   static constexpr std::uint64_t kOwnTotal = 1;
   static constexpr std::uint64_t kRunningTotal = 2;
   static constexpr int kStateBits = 2;
-  static constexpr int kWindows = 4;
 
   volatile std::uint64_t* words;
 
@@ -55,18 +54,13 @@ struct TileSums {
   template <class Sum>
   __device__ Sum look_back(int tile) const {
     Sum sum = 0;
-    for (int mine = tile - 1 - lane_index();; mine -= kWindows * kWarpSize) {
-      std::uint64_t seen[kWindows];
-#pragma unroll
-      for (int i = 0; i < kWindows; ++i) seen[i] = read(mine - i * kWarpSize);
-#pragma unroll
-      for (int i = 0; i < kWindows; ++i) {
-        while (__any_sync(kAllLanes, seen[i] == 0)) seen[i] = read(mine - i * kWarpSize);
-        const unsigned finished = __ballot_sync(kAllLanes, seen[i] & kRunningTotal);
-        const bool is_covered = finished != 0 && lane_index() >= __ffs(finished);
-        if (!is_covered) sum += seen[i] >> kStateBits;
-        if (finished != 0) return cuda::warp_sum(sum);
-      }
+    for (int mine = tile - 1 - lane_index();; mine -= kWarpSize) {
+      std::uint64_t seen = read(mine);
+      while (__any_sync(kAllLanes, seen == 0)) seen = read(mine);
+      const unsigned finished = __ballot_sync(kAllLanes, seen & kRunningTotal);
+      const bool is_covered = finished != 0 && lane_index() >= __ffs(finished);
+      if (!is_covered) sum += seen >> kStateBits;
+      if (finished != 0) return cuda::warp_sum(sum);
     }
   }
 
