@@ -1,27 +1,36 @@
 """Makes this interpreter a worker. Usage: bench_worker.py LIBRARY PLUGIN [--check-imports]"""
 
+import ctypes
 import faulthandler
 import sys
 from pathlib import Path
 
-from bench_plugin import abi, packages
-from bench_plugin.host import Host
-from bench_plugin.source import LoadError, Source
+OLDEST_PYTHON = (3, 10)
+UNAVAILABLE = 3
 
 
 def main(library_file: str, plugin_file: str, *options: str) -> int:
+    if sys.version_info[:2] < OLDEST_PYTHON:
+        reason = "needs Python 3.10 or later: name one with --python"
+        return ctypes.CDLL(library_file).bench_refuse(UNAVAILABLE, reason.encode())
+    # Only now, since an older Python cannot read them.
+    from bench_plugin import abi, packages
+    from bench_plugin.host import Host
+    from bench_plugin.source import LoadError, Source
+
     faulthandler.enable()
     library = abi.load(library_file)
     try:
         source = Source(Path(plugin_file))
+        imports = source.imports()
         if "--check-imports" in options:
-            packages.require(source.imports())
+            packages.require(imports)
         workload, device = source.declaration()
     except LoadError as error:
         return library.bench_refuse(abi.FAILED, abi.encode(str(error)))
     except ModuleNotFoundError as error:
-        return library.bench_refuse(abi.UNAVAILABLE, abi.encode(packages.advice(error)))
-    return Host(library, source, device).serve(workload, packages.versions(source.imports()))
+        return library.bench_refuse(UNAVAILABLE, abi.encode(packages.advice(error)))
+    return Host(library, source, device).serve(workload, packages.versions(imports))
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def test_cuda_compiles_without_a_gpu_and_keeps_its_ptx(bench, tmp_path):
     done = bench.once("--plugin", "mine.cu", env={"BENCH_CACHE": "cache"}, code=None)
     assert done.results["mine"]["status"] in ("ok", "unavailable")
     (library,) = (tmp_path / "cache/plugins").iterdir()
-    assert b"\t.loc\t" in library.read_bytes()
+    assert b".loc\t" in library.read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import jsonschema
 import numpy as np
 import pytest
 
@@ -139,6 +140,17 @@ def test_an_implementation_without_its_compiler_is_unavailable(run, tmp_path):
 )
 def test_a_bad_definition_is_refused(run, changes, words):
     assert words in run(code=2, **changes).err
+
+
+def test_the_schema_knows_these_keys(root):
+    schema = json.loads((root / "configs/schema.json").read_text())
+    for file in (
+        "docs/examples/black-scholes/black-scholes.json",
+        "workloads/own/templates/workload.json",
+    ):
+        jsonschema.validate(json.loads((root / file).read_text()), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(CONFIG | {"inputs": {"table": TABLE | {"unifrom": [0, 1]}}}, schema)
 
 
 def test_black_scholes_gives_the_textbook_prices(bench, root, tmp_path):

@@ -1,6 +1,7 @@
 """A plug-in's file. Reading it is quick; running it can take seconds, and waits until needed."""
 
 import ast
+import contextlib
 import sys
 import traceback
 from functools import cached_property
@@ -34,14 +35,13 @@ class Source:
         return module
 
     def imports(self) -> list[str]:
-        """The top-level names that it imports unconditionally."""
-        names = []
-        for statement in self.tree.body:
-            if isinstance(statement, ast.Import):
-                names += [alias.name for alias in statement.names]
-            elif isinstance(statement, ast.ImportFrom) and statement.module:
-                names.append(statement.module)
-        return list(dict.fromkeys(name.partition(".")[0] for name in names))
+        """The top-level names that it, or a module beside it, imports unconditionally."""
+        names = imported_by(self.tree)
+        for name in names:  # The list grows as it is walked.
+            with contextlib.suppress(OSError, SyntaxError, ValueError):
+                helper = ast.parse(self.file.with_name(f"{name}.py").read_bytes())
+                names += [other for other in imported_by(helper) if other not in names]
+        return names
 
     def declaration(self) -> tuple[str, str]:
         """WORKLOAD and DEVICE. Where the text shows them, a missing package cannot hide them."""
@@ -79,6 +79,16 @@ class Source:
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
         ]
         return {name: value for name, value in found.items() if stores.count(name) <= 1}
+
+
+def imported_by(tree: ast.Module) -> list[str]:
+    names = []
+    for statement in tree.body:
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module:
+            names.append(statement.module)
+    return list(dict.fromkeys(name.partition(".")[0] for name in names))
 
 
 def describe(error: BaseException) -> str:
