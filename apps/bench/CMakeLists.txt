@@ -5,6 +5,7 @@ target_link_libraries(bench_everything INTERFACE
   bench_config
   bench_doctor
   bench_gate
+  bench_inspect
   bench_measure
   bench_plugin
   bench_python

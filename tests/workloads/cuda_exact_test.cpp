@@ -1,6 +1,6 @@
 // What the conformance test cannot reach: lists of rows, launch limits and the order of ties.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 #include <map>
@@ -192,6 +192,12 @@ TEST(LaunchLimit, LeavesRoomOnTheScarcestResource) {
   EXPECT_NEAR(fit({.instructions = 1e6, .bytes = 1e6}) * 1e6 / kSmallCard.bytes, 0.015, 0.01);
   EXPECT_LT(fit({.instructions = 1, .serial_loads = 1000}), 100);
   EXPECT_EQ(fit({.instructions = 1e15}), 1);
+}
+
+TEST(LaunchLimit, ATimeoutSaysWhyAndWhatToDo) {
+  EXPECT_THAT([] { cuda::check(cudaErrorLaunchTimeout, "running the call"); },
+              testing::ThrowsMessage<std::runtime_error>(
+                  testing::ContainsRegex("launch timed out.*drives a display.*--max-launch-ms")));
 }
 
 TEST(LaunchLimit, PartsCoverTheWorkOnce) {
