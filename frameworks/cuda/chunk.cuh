@@ -11,6 +11,12 @@ struct alignas(16) Chunk {
   T values[kSize];
 };
 
+/// The value at `column` of a row of chunks.
+template <class SomeChunk>
+__device__ auto& value_at(SomeChunk* row, int column) {
+  return row[column / SomeChunk::kSize].values[column % SomeChunk::kSize];
+}
+
 /// Starts to copy the chunk at `column` of a matrix's row to shared memory, with zeros past the
 /// row's end. Before sm_80 the copy is an ordinary load and store.
 template <class T>

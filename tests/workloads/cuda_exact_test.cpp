@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <random>
@@ -132,22 +133,52 @@ Answers naive_answers(Rig& rig, const char* workload) {
   return answers;
 }
 
+template <class T>
+Rig knn_rig(const std::vector<T>& train, const std::vector<T>& queries, std::int64_t dim,
+            std::int64_t k) {
+  const std::int64_t train_size = std::ssize(train) / dim;
+  const std::int64_t query_size = std::ssize(queries) / dim;
+  Rig rig;
+  rig.problem.params = {{"k", k}, {"classes", std::int64_t{7}}};
+  rig.input("train", {train_size, dim}, train);
+  rig.input("labels", {train_size}, whole_numbers<std::int64_t>(train_size, 0, 7, 2));
+  rig.input("queries", {query_size, dim}, queries);
+  rig.output<std::int64_t>("neighbors", {query_size, k});
+  rig.output<std::int64_t>("predictions", {query_size});
+  return rig;
+}
+
 TYPED_TEST(CudaExact, KnnAgreesWithNaiveOnEveryPath) {
   using T = TypeParam;
   // Between them: one slice and many, every kernel, and rows that 16-byte copies do not fit.
   const std::vector<std::array<std::int64_t, 4>> shapes = {
       {1, 1, 1, 1},         {9001, 2, 3, 100},  {1100, 9, 37, 1024}, {700, 20, 132, 33},
-      {30000, 301, 20, 10}, {21, 70001, 16, 5}, {131, 40001, 3, 13}};
+      {30000, 301, 20, 10}, {21, 70001, 16, 5}, {131, 60001, 3, 13}};
   for (const auto [rows, queries, dim, k] : shapes) {
     SCOPED_TRACE(shape_text({rows, queries, dim, k}));
-    Rig rig;
-    rig.problem.params = {{"k", k}, {"classes", std::int64_t{7}}};
-    rig.input("train", {rows, dim}, whole_numbers<T>(rows * dim, -3, 4, 1));
-    rig.input("labels", {rows}, whole_numbers<std::int64_t>(rows, 0, 7, 2));
-    rig.input("queries", {queries, dim}, whole_numbers<T>(queries * dim, -3, 4, 3));
-    rig.output<std::int64_t>("neighbors", {queries, k});
-    rig.output<std::int64_t>("predictions", {queries});
+    Rig rig = knn_rig(whole_numbers<T>(rows * dim, -3, 4, 1),
+                      whole_numbers<T>(queries * dim, -3, 4, 3), dim, k);
     expect_everywhere<knn::ExactSearch<T>>(rig, queries, naive_answers(rig, "knn"));
+  }
+}
+
+TYPED_TEST(CudaExact, KnnScreenLosesNoNeighbourAtAnyScale) {
+  using T = TypeParam;
+  constexpr std::int64_t kDim = 13;
+  const int highest = std::numeric_limits<T>::max_exponent / 2 - 17;
+  for (const int exponent : {-highest - 30, -76, -20, 0, 47, highest}) {
+    // The screen centres on the first row, which loses it the more digits the farther off that is.
+    for (const int first_row : {0, 1 << 9, 1 << 12}) {
+      std::vector<T> train = whole_numbers<T>(300 * kDim, -30, 30, 1);
+      std::vector<T> queries = whole_numbers<T>(60001 * kDim, -30, 30, 3);
+      std::fill_n(train.begin(), kDim, first_row);
+      for (std::vector<T>* points : {&train, &queries}) {
+        for (T& value : *points) value = std::ldexp(value / T{1.1F}, exponent);
+      }
+      Rig rig = knn_rig(train, queries, kDim, 7);
+      const Answers found = rig.run(knn::ExactSearch<T>(rig.problem));
+      EXPECT_TRUE(found == naive_answers(rig, "knn")) << "2^" << exponent << ", " << first_row;
+    }
   }
 }
 

@@ -52,7 +52,7 @@ Search<T> tiled_search(std::int64_t k) {
 template <class T, int kDim>
 Search<T> register_search_for(std::int64_t k) {
   return {k <= 8 ? search_in_registers<T, kDim, 8> : search_in_registers<T, kDim, 16>,
-          kRegisterThreads, sizeof(RegisterShared<T, kDim>)};
+          kRegisterThreads, sizeof(RegisterTile<T, kDim>)};
 }
 
 template <class T>
@@ -109,7 +109,7 @@ struct ExactSearch<T>::State {
         .train_size = sizes.train_size,
         .k = sizes.k,
         .registers_from = registers
-                              ? cuda::properties().multiProcessorCount * exact::kRegisterQueries
+                              ? cuda::properties().multiProcessorCount * exact::kRegisterQueries<T>
                               : std::numeric_limits<std::int64_t>::max(),
         .narrow = {exact::fitting_queries<T, Method::narrow>(sizes.k), narrow.blocks()},
         .wide = {exact::fitting_queries<T, Method::wide>(sizes.k), wide.blocks()},
@@ -132,7 +132,7 @@ struct ExactSearch<T>::State {
   void launch_planned(const exact::Job<T>& job, cudaStream_t stream) const {
     const exact::Plan plan = planner.plan(job.batch.most);
     if (plan.method == Method::registers) {
-      registers.launch(job, stream, ceil_div(job.batch.most, exact::kRegisterQueries));
+      registers.launch(job, stream, ceil_div(job.batch.most, exact::kRegisterQueries<T>));
       return;
     }
     (plan.method == Method::wide ? wide : narrow).launch(job, stream, plan.items());

@@ -11,12 +11,14 @@ namespace bench::knn::exact {
 
 using cuda::Chunk;
 
-/// The bits of a squared distance, which order as it does. Comparing them spares the f64 units.
+/// The bits of a squared distance, which order as it does.
 template <class T>
 using Key = std::conditional_t<std::is_same_v<T, float>, std::uint32_t, std::uint64_t>;
 
 __device__ inline Key<float> key_of(float distance) { return __float_as_uint(distance); }
 __device__ inline Key<double> key_of(double distance) { return __double_as_longlong(distance); }
+__device__ inline float distance_of(Key<float> key) { return __uint_as_float(key); }
+__device__ inline double distance_of(Key<double> key) { return __longlong_as_double(key); }
 
 /// Of an empty place in a queue. No real distance is infinite.
 template <class T>

@@ -94,7 +94,7 @@ struct Planner {
   constexpr Method method(std::int64_t queries) const {
     if (queries == 0) return Method::none;
     if (queries >= registers_from) return Method::registers;
-    if (wide.queries == 0 || queries <= narrow.queries) return Method::narrow;
+    if (wide.queries == 0 || queries <= 2 * narrow.queries) return Method::narrow;
     const std::int64_t tiles = ceil_div(queries, wide.queries) * ceil_div(train_size, +kTileRows);
     return tiles >= 2 * wide.blocks ? Method::wide : Method::narrow;
   }

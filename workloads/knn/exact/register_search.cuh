@@ -1,64 +1,104 @@
 #pragma once
 
-// The search for many short queries and a small k. A thread keeps two queries and their queues in
+// The search for many short queries and a small k. A thread keeps a few queries and their queues in
 // registers, and all threads read the same training row from shared memory.
 //
 // Some lane of a warp has a new neighbour at nearly every other row, and the rest would wait while
-// it inserts. So a lane only notes its candidates, and all lanes insert together now and then.
+// it inserts. So rows are first screened, 64 at a time and without a branch, and then all lanes
+// together measure and insert the few that each has left.
 
 #include <cstdint>
-#include <limits>
 
-#include "frameworks/cuda/warp.cuh"
 #include "workloads/knn/cuda_vote.cuh"
 #include "workloads/knn/exact/job.cuh"
+#include "workloads/knn/exact/screen.cuh"
 
 namespace bench::knn::exact {
 
 inline constexpr int kRegisterThreads = 128;
-inline constexpr int kQueriesPerThread = 2;
-inline constexpr int kRegisterQueries = kRegisterThreads * kQueriesPerThread;
-inline constexpr int kRowsAtOnce = 4;
-inline constexpr int kMostNotes = 12;
+inline constexpr int kScreenedRows = Chunk<float>::kSize;
 
+template <class T>
+inline constexpr int kQueriesPerThread = sizeof(T) == 4 ? 3 : 2;
+template <class T>
+inline constexpr int kRegisterQueries = kRegisterThreads * kQueriesPerThread<T>;
+
+/// The block's shared memory. All points in it are padded with zeros to kDim.
 template <class T, int kDim>
-struct RegisterShared {
-  static constexpr int kRows = 8192 / (kDim * sizeof(T));
+struct RegisterTile {
+  static constexpr int kRows = kRegisterThreads;
+  static constexpr int kColumns = kDim;
   static constexpr int kChunks = kDim / Chunk<T>::kSize;
 
-  Chunk<T> rows[kRows][kChunks];
-  Candidate<T> notes[kQueriesPerThread][kMostNotes][kRegisterThreads];
+  /// Any point near the data will do, and this is its first row.
+  Chunk<T> centre[kChunks];
+  // An odd stride puts neighbouring rows in different banks.
+  Chunk<T> rows[kRows][kChunks | 1];
+  Chunk<float> centred[Screened<kDim>::kChunks][kRows];
+  Chunk<float> norms[kRows / Chunk<float>::kSize];
+  /// Only the few rows that pass the screen need these, so they do not earn registers.
+  Chunk<T> queries[kQueriesPerThread<T>][kChunks][kRegisterThreads];
+
+  __device__ void load(const T* train, int count, int dim) {
+    const int column = threadIdx.x % kDim;
+    __syncthreads();
+#pragma unroll
+    for (int pass = 0; pass < kDim; ++pass) {
+      const int row = pass * (kRows / kDim) + threadIdx.x / kDim;
+      value_at(rows[row], column) = row < count && column < dim ? train[row * dim + column] : T{0};
+    }
+    __syncthreads();
+    const auto screened = Screened<kDim>::of(rows[threadIdx.x], centre);
+#pragma unroll
+    for (int i = 0; i < screened.kChunks; ++i) centred[i][threadIdx.x] = screened.centred[i];
+    value_at(norms, threadIdx.x) = screened.norm;
+    __syncthreads();
+  }
 };
 
-/// The k nearest fill the last k places, so that the worst is always in the same register. Nothing
-/// is nearer than the zeros before them.
-template <class T, int kPlaces>
-class RegisterQueue {
+/// One query and its nearest rows. They fill the last k places, so that the worst is always in the
+/// same register; nothing is nearer than the zeros before them.
+template <class T, int kDim, int kPlaces>
+class RegisterQuery {
+  using Tile = RegisterTile<T, kDim>;
+
  public:
-  /// `notes` is a shared array with a column for each thread.
-  __device__ void reset(int k, Candidate<T>* notes) {
-    notes_ = notes;
-    next_note_ = first_note();
+  Screen<kDim> screen;
+
+  /// `slot` says which of the thread's queries this is.
+  __device__ void start(Tile& tile, int slot, const T* query, int dim, int k) {
+    slot_ = slot;
+    Chunk<T> point[Tile::kChunks];
+#pragma unroll
+    for (int i = 0; i < kDim; ++i) value_at(point, i) = i < dim ? query[i] : T{0};
 #pragma unroll
     for (int i = 0; i < kPlaces; ++i) sorted_[i] = {i < kPlaces - k ? 0 : kInfiniteKey<T>, 0};
+#pragma unroll
+    for (int i = 0; i < Tile::kChunks; ++i) tile.queries[slot][i][threadIdx.x] = point[i];
+    screen.aim(point, tile.centre);
+    screen.set_reach(distance_of(sorted_[kPlaces - 1].key));
   }
 
-  /// Rows must come in rising order, for ties to go to the lowest.
-  __device__ void note(T distance, unsigned row) {
-    if (key_of(distance) >= sorted_[kPlaces - 1].key) return;
-    *note_at(next_note_) = {key_of(distance), row};
-    next_note_ += kNoteStride;
-  }
-
-  __device__ bool nearly_full() const {
-    return next_note_ >= (kMostNotes - kRowsAtOnce + 1) * kNoteStride;
-  }
-
-  __device__ void insert_notes() {
-#pragma unroll 1
-    for (int offset = first_note(); offset < next_note_; offset += kNoteStride)
-      insert(*note_at(offset));
-    next_note_ = first_note();
+  /// The highest bit of `rows` is the tile's row `first`. They go in rising order, so ties go to
+  /// the lowest.
+  __device__ void measure(const Tile& tile, unsigned tile_start, int first, std::uint64_t rows) {
+    if (rows == 0) return;
+    Chunk<T> point[Tile::kChunks];
+#pragma unroll
+    for (int i = 0; i < Tile::kChunks; ++i) point[i] = tile.queries[slot_][i][threadIdx.x];
+    for (int row = first; rows != 0; ++row, rows <<= 1) {
+      const int skipped = __clzll(rows);
+      row += skipped;
+      rows <<= skipped;
+      T distance = 0;
+#pragma unroll
+      for (int i = 0; i < Tile::kChunks; ++i) {
+        const Chunk<T> chunk = tile.rows[row][i];
+        distance = add_squared_differences(distance, point[i], chunk);
+      }
+      insert({key_of(distance), tile_start + row});
+    }
+    screen.set_reach(distance_of(sorted_[kPlaces - 1].key));
   }
 
   __device__ void write_answer(const Data<T>& data, std::int64_t query, int k) const {
@@ -73,115 +113,104 @@ class RegisterQueue {
   }
 
  private:
-  /// Notes are found by their offset in bytes, which spares the innermost loop any arithmetic.
-  static constexpr int kNoteStride = kRegisterThreads * sizeof(Candidate<T>);
-
-  __device__ static int first_note() { return threadIdx.x * sizeof(Candidate<T>); }
-  __device__ Candidate<T>* note_at(int offset) const {
-    return reinterpret_cast<Candidate<T>*>(reinterpret_cast<char*>(notes_) + offset);
-  }
-
   __device__ void insert(Candidate<T> candidate) {
+    bool nearer[kPlaces];
+#pragma unroll
+    for (int i = 0; i < kPlaces; ++i)
+      nearer[i] = distance_of(candidate.key) < distance_of(sorted_[i].key);
 #pragma unroll
     for (int i = kPlaces - 1; i >= 0; --i) {
-      if (candidate.key < sorted_[i].key) sorted_[i] = candidate;
-      if (i > 0 && candidate.key < sorted_[i - 1].key) sorted_[i] = sorted_[i - 1];
+      if (nearer[i]) sorted_[i] = candidate;
+      if (i > 0 && nearer[i - 1]) sorted_[i] = sorted_[i - 1];
     }
   }
 
+  int slot_;
   Candidate<T> sorted_[kPlaces];
-  Candidate<T>* notes_;
-  int next_note_;
 };
 
-/// The value at `column` of a row that is padded with zeros.
-template <class T>
-__device__ T padded(const T* row, int column, int dim) {
-  return column < dim ? row[column] : T{0};
-}
-
-/// Rows past the end of the training set are infinitely far away.
-template <class T, int kDim>
-__device__ void load_rows(RegisterShared<T, kDim>& shared, const T* train, int rows, int dim) {
-  T* values = &shared.rows[0][0].values[0];
-#pragma unroll 8
-  for (int i = threadIdx.x; i < shared.kRows * kDim; i += kRegisterThreads) {
-    const int row = i / kDim;
-    values[i] =
-        row < rows ? padded(train + row * dim, i % kDim, dim) : std::numeric_limits<T>::infinity();
-  }
-}
-
-template <class T, int kChunks, int kPlaces>
-__device__ void note_rows(const Chunk<T> (&points)[kQueriesPerThread][kChunks],
-                          const Chunk<T> (*rows)[kChunks], unsigned first_row,
-                          RegisterQueue<T, kPlaces> (&queues)[kQueriesPerThread]) {
-  T distances[kQueriesPerThread][kRowsAtOnce] = {};
+/// Screens kScreenedRows rows of the tile, from `first`, for each query.
+template <class Tile, class Query, int kQueries>
+__device__ void screen_rows(const Tile& tile, int first, const Query (&queries)[kQueries],
+                            std::uint64_t (&ruled_out)[kQueries]) {
+  Chunk<float> scores[kQueries];
 #pragma unroll
-  for (int chunk = 0; chunk < kChunks; ++chunk) {
+  for (Chunk<float>& of_query : scores) of_query = tile.norms[first / kScreenedRows];
 #pragma unroll
-    for (int r = 0; r < kRowsAtOnce; ++r) {
-      const Chunk<T> row = rows[r][chunk];
+  for (int column = 0; column < Tile::kColumns; ++column) {
 #pragma unroll
-      for (int q = 0; q < kQueriesPerThread; ++q) {
-        distances[q][r] = add_squared_differences(distances[q][r], points[q][chunk], row);
+    for (int r = 0; r < kScreenedRows; ++r) {
+      const Chunk<float> chunk = tile.centred[column / Chunk<float>::kSize][first + r];
+      const float value = chunk.values[column % Chunk<float>::kSize];
+#pragma unroll
+      for (int q = 0; q < kQueries; ++q) {
+        scores[q].values[r] = queries[q].screen.add_to_score(scores[q].values[r], column, value);
       }
     }
   }
-  bool full = false;
 #pragma unroll
-  for (int q = 0; q < kQueriesPerThread; ++q) {
+  for (int q = 0; q < kQueries; ++q) {
+    auto low = static_cast<unsigned>(ruled_out[q]);
 #pragma unroll
-    for (int r = 0; r < kRowsAtOnce; ++r) queues[q].note(distances[q][r], first_row + r);
-    full |= queues[q].nearly_full();
+    for (const float score : scores[q].values) low = queries[q].screen.shift_in_verdict(low, score);
+    ruled_out[q] = (ruled_out[q] << kScreenedRows >> 32 << 32) | low;
   }
-  if (__any_sync(cuda::kAllLanes, full)) {
+}
+
+template <class Tile, class Query, int kQueries>
+__device__ void search_tile(const Tile& tile, unsigned tile_start, int rows,
+                            Query (&queries)[kQueries]) {
+  for (int first = 0; first < rows;) {
+    // The first rows each shorten the reach a lot, so they are taken in shorter runs.
+    const int run = min(max(tile_start + first, 16U), min(rows - first, 64));
+    std::uint64_t ruled_out[kQueries] = {};
+#pragma unroll 1
+    for (int offset = 0; offset < run; offset += kScreenedRows) {
+      screen_rows(tile, first + offset, queries, ruled_out);
+    }
 #pragma unroll
-    for (auto& queue : queues) queue.insert_notes();
+    for (int q = 0; q < kQueries; ++q) {
+      const std::uint64_t left = ~ruled_out[q] >> (round_up(run, +kScreenedRows) - run);
+      queries[q].measure(tile, tile_start, first, left << (64 - run));
+    }
+    first += run;
   }
 }
 
 /// For dim up to kDim and k up to kPlaces.
 template <class T, int kDim, int kPlaces>
-__global__ void __launch_bounds__(kRegisterThreads) search_in_registers(const Job<T> job) {
+__global__ void __launch_bounds__(kRegisterThreads, kPlaces <= 8 ? 3 : 2)
+    search_in_registers(const Job<T> job) {
   const std::int64_t size = job.batch.size();
   if (job.planner.method(size) != Method::registers) return;
-  using Shared = RegisterShared<T, kDim>;
-  Shared& shared = *shared_memory<Shared>();
+  auto& tile = *shared_memory<RegisterTile<T, kDim>>();
   const int dim = job.sizes.dim;
   const unsigned train_size = job.sizes.train_size;
+  if (const int column = threadIdx.x; column < kDim) {
+    value_at(tile.centre, column) = column < dim ? job.data.train[column] : T{0};
+  }
+  __syncthreads();
 
-  for (std::int64_t first = std::int64_t{blockIdx.x} * kRegisterQueries; first < size;
-       first += std::int64_t{gridDim.x} * kRegisterQueries) {
+  for (std::int64_t first = std::int64_t{blockIdx.x} * kRegisterQueries<T>; first < size;
+       first += std::int64_t{gridDim.x} * kRegisterQueries<T>) {
     const auto index_of = [&](int q) { return first + q * kRegisterThreads + threadIdx.x; };
-    Chunk<T> points[kQueriesPerThread][Shared::kChunks];
-    RegisterQueue<T, kPlaces> queues[kQueriesPerThread];
+    RegisterQuery<T, kDim, kPlaces> queries[kQueriesPerThread<T>];
 #pragma unroll
-    for (int q = 0; q < kQueriesPerThread; ++q) {
-      const T* point = job.data.queries + job.batch.query(min(index_of(q), size - 1)) * dim;
-#pragma unroll
-      for (int i = 0; i < kDim; ++i) {
-        points[q][i / Chunk<T>::kSize].values[i % Chunk<T>::kSize] = padded(point, i, dim);
-      }
-      queues[q].reset(job.sizes.k, shared.notes[q][0]);
+    for (int q = 0; q < kQueriesPerThread<T>; ++q) {
+      const std::int64_t query = job.batch.query(min(index_of(q), size - 1));
+      queries[q].start(tile, q, job.data.queries + query * dim, dim, job.sizes.k);
     }
 
-    for (unsigned tile = 0; tile < train_size; tile += Shared::kRows) {
-      const int rows = min(train_size - tile, Shared::kRows);
-      __syncthreads();
-      load_rows(shared, job.data.train + std::int64_t{tile} * dim, rows, dim);
-      __syncthreads();
-#pragma unroll 1
-      for (int row = 0; row < rows; row += kRowsAtOnce) {
-        note_rows(points, shared.rows + row, tile + row, queues);
-      }
+    for (unsigned start = 0; start < train_size; start += tile.kRows) {
+      const int rows = min(train_size - start, tile.kRows);
+      tile.load(job.data.train + std::int64_t{start} * dim, rows, dim);
+      search_tile(tile, start, rows, queries);
     }
 
 #pragma unroll
-    for (int q = 0; q < kQueriesPerThread; ++q) {
-      queues[q].insert_notes();
+    for (int q = 0; q < kQueriesPerThread<T>; ++q) {
       if (index_of(q) < size) {
-        queues[q].write_answer(job.data, job.batch.query(index_of(q)), job.sizes.k);
+        queries[q].write_answer(job.data, job.batch.query(index_of(q)), job.sizes.k);
       }
     }
   }

@@ -103,7 +103,7 @@ class SliceSearch {
 
   __device__ static void accumulate(const Stage& stage, int columns_left, Distances& distances) {
     const int chunks = min(ceil_div(columns_left, +Chunk<T>::kSize), Stage::kChunks);
-#pragma unroll(kMethod == Method::wide ? 1 : 2)
+#pragma unroll(sizeof(Distances) > 128 ? 1 : 2)  // As far as the registers go.
     for (int chunk = 0; chunk < chunks; ++chunk) {
       Chunk<T> rows[kRowsPerLane];
 #pragma unroll
