@@ -35,15 +35,12 @@ class InspectCommand final : public Command {
  private:
   void inspect_case(const Case& which) {
     std::optional<PreparedCase> prepared;
-    const auto prepare = [&]() -> const PreparedCase& {
-      return prepared ? *prepared : prepared.emplace(which);
-    };
     for (const Entrant& entrant : which.entrants) {
       const bool asked = entrant.demand == Entrant::Demand::asked;
       if (!asked && entrant.implementation->device != "cuda") continue;
       inspect::Inspection inspection = [&] {
         const Progress progress(title_of(which) + ": " + entrant.implementation->name);
-        return inspect::examine(which, entrant, prepare);
+        return inspect::examine(which, entrant, prepared);
       }();
 
       const Status status = inspection.result.status;

@@ -71,7 +71,7 @@ void add_warnings(Inspection& inspection, const Settings& settings) {
 }  // namespace
 
 Inspection examine(const Case& which, const Entrant& entrant,
-                   const std::function<const PreparedCase&()>& prepare) {
+                   std::optional<PreparedCase>& prepared) {
   const Implementation& implementation = *entrant.implementation;
   Inspection inspection{.result = blank_result(which, entrant)};
   Result& result = inspection.result;
@@ -85,8 +85,9 @@ Inspection examine(const Case& which, const Entrant& entrant,
     inspection.kernels = kernels_of(implementation, architecture_of(which.settings.device));
   });
   const Outcome watched = attempt([&] {
-    require_capacity(which, implementation);
-    inspection.trace = watch_call(prepare(), implementation);
+    require_capacity(which, implementation, prepared.has_value());
+    if (!prepared) prepared.emplace(which);
+    inspection.trace = watch_call(*prepared, implementation);
   });
 
   if (inspection.trace) {

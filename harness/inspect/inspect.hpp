@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 
 #include "harness/core/case.hpp"
 #include "harness/inspect/inspection.hpp"
@@ -9,8 +9,8 @@
 namespace bench::inspect {
 
 /// Reads an implementation's code and, given a GPU, watches one call. Either is enough for `ok`.
-/// `prepare` makes the case's data, and is called only if there is a GPU to use it.
+/// `prepared` keeps the case's data, which is made only if there is a GPU to use it.
 Inspection examine(const Case& which, const Entrant& entrant,
-                   const std::function<const PreparedCase&()>& prepare);
+                   std::optional<PreparedCase>& prepared);
 
 }  // namespace bench::inspect
