@@ -1,5 +1,5 @@
 include(Embed)
-bench_library(reports LINK bench_analysis bench_core bench_store fmt::fmt
+bench_library(reports LINK bench_analysis bench_core bench_diagnose bench_store fmt::fmt
               nlohmann_json::nlohmann_json)
 
 file(GLOB styles CONFIGURE_DEPENDS html/*.css)

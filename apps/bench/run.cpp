@@ -5,6 +5,7 @@
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
+#include "apps/bench/exit.hpp"
 #include "apps/bench/progress.hpp"
 #include "apps/bench/recording.hpp"
 #include "harness/data/array_file.hpp"
@@ -22,11 +23,6 @@ OutputObserver output_saver(const Case& which, const Entrant& entrant) {
               *which.settings.save_outputs / entrant.implementation->name](const Arrays& outputs) {
     for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
   };
-}
-
-Exit exit_for(Status status, Demand demand) {
-  if (is_failure(status)) return Exit::failure;
-  return status != Status::ok && demand == Demand::asked ? Exit::could_not_run : Exit::ok;
 }
 
 class RunCommand final : public Command {

@@ -1,0 +1,95 @@
+#include "reports/check.hpp"
+
+#include <iostream>
+
+#include "apps/bench/case_options.hpp"
+#include "apps/bench/exit.hpp"
+#include "apps/bench/progress.hpp"
+#include "harness/core/error.hpp"
+#include "harness/measure/failure.hpp"
+#include "harness/measure/prepared_case.hpp"
+#include "reports/terminal.hpp"
+
+namespace bench {
+namespace {
+
+using Demand = Entrant::Demand;
+
+class CheckCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    cases_.declare(options, {"repeat", "budget", "threshold", "save-inputs", "save-outputs"});
+    options.count("--random", 0, random_, "Also N seeded random cases");
+    options.count("--seed", 0, seed_, "Another set of random cases. Default: 0");
+    options.flag("--alone", alone_, "Only the selected case, as it is");
+    options.flag("--sanitize", sanitize_, "Also under compute-sanitizer: memcheck and racecheck");
+    options.json(json_);
+  }
+
+  Exit run() override {
+    if (random_ > kMostRandom) {
+      throw UsageError("--random takes at most " + std::to_string(kMostRandom) +
+                       "; go on with another --seed");
+    }
+    if (alone_ && random_ > 0) throw UsageError("--alone leaves no room for --random; keep one");
+    for (const Case& base : cases_.cases()) {
+      const TrialPlan plan = plan_for(base);
+      // The user's data is refused even if nothing can run.
+      if (!base.request.given.empty()) attempt([&] { const PreparedCase prepared(base); });
+      for (const Entrant& entrant : base.entrants) check_one(base, entrant, plan);
+    }
+    if (json_) std::cout << check_json(results_);
+    if (any_ran_) return exit_;
+    std::cerr << "bench: nothing could run\n";
+    return Exit::could_not_run;
+  }
+
+ private:
+  static constexpr std::int64_t kMostRandom = 100'000;
+
+  TrialPlan plan_for(const Case& base) const {
+    const Selection& selection = cases_.selection;
+    const bool has_files = !base.request.given.empty();
+    return {.selected = alone_ || has_files || selection.preset || !base.request.chosen.empty(),
+            .awkward = !alone_ && !has_files,
+            .both_precisions = !selection.precision && !has_files,
+            .random = random_,
+            .seed = static_cast<std::uint64_t>(seed_)};
+  }
+
+  void check_one(const Case& base, const Entrant& entrant, const TrialPlan& plan) {
+    const std::string heading = base.workload->info().name + " " + entrant.implementation->name;
+    std::optional<Progress> progress;
+    CheckResult result = check(base, entrant, plan, sanitize_, [&](const std::string& doing) {
+      progress.emplace(heading + ": " + doing);
+    });
+    progress.reset();
+    if (result.status == Status::unavailable && entrant.demand == Demand::if_available) return;
+
+    const Exit exit = exit_for(result.status, entrant.demand);
+    exit_ = worse(exit_, exit);
+    any_ran_ |= result.status == Status::ok || is_failure(result.status);
+    if (!json_) std::cout << check_text(result, stdout_takes_colour()) << std::flush;
+    if (json_ && exit != Exit::ok) std::cerr << check_text(result, false);
+    results_.push_back(std::move(result));
+  }
+
+  CaseOptions cases_;
+  std::int64_t random_ = 0;
+  std::int64_t seed_ = 0;
+  bool alone_ = false;
+  bool sanitize_ = false;
+  bool json_ = false;
+  std::vector<CheckResult> results_;
+  Exit exit_ = Exit::ok;
+  bool any_ran_ = false;
+};
+
+const CommandRegistration<CheckCommand> kCheck(
+    "check", "Correctness alone, over awkward cases",
+    {"bench check", "bench check --plugin mine.cu --random 200",
+     "bench check knn --impl openmp --set k=100  # k stays 100 in every case",
+     "bench check cosine --impl cuda-fused --set count=300 --alone --sanitize"});
+
+}  // namespace
+}  // namespace bench

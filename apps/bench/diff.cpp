@@ -1,0 +1,92 @@
+#include "reports/diff.hpp"
+
+#include <filesystem>
+#include <iostream>
+
+#include "apps/bench/case_options.hpp"
+#include "apps/bench/exit.hpp"
+#include "apps/bench/progress.hpp"
+#include "harness/core/error.hpp"
+#include "harness/core/registry.hpp"
+#include "reports/terminal.hpp"
+
+namespace bench {
+namespace {
+
+class DiffCommand final : public Command {
+ public:
+  void declare(Options& options) override {
+    cases_.declare(options, {"repeat", "budget", "threshold", "save-outputs", "shard"});
+    options.text("--against", "B", against_, "An implementation or a plug-in. Default: serial");
+    options.json(json_);
+  }
+
+  Exit run() override {
+    const Selection& selection = cases_.selection;
+    if (selection.impls.empty() && selection.plugins.empty()) {
+      throw UsageError("name what to compare with --impl or --plugin");
+    }
+    // First without the other side, so that a plug-in or a config decides the workload.
+    const std::vector<Case> cases = cases_.cases();
+    for (const Case& which : cases) {
+      const Entrant theirs = other_side(which);
+      std::optional<Progress> progress(title_of(which) + ": inputs");
+      PreparedCase prepared(which);
+      for (const Entrant& ours : which.entrants) {
+        if (ours.implementation == theirs.implementation && which.entrants.size() > 1) continue;
+        progress.emplace(title_of(which) + ": " + ours.implementation->name);
+        results_.push_back(diff(prepared, ours, theirs, pool_));
+        progress.reset();
+        note(results_.back());
+      }
+    }
+    if (json_) std::cout << diff_json(results_);
+    return exit_;
+  }
+
+ private:
+  Entrant other_side(const Case& which) {
+    const std::string& workload = which.workload->info().name;
+    const auto& tolerances = cases_.selection.tolerances;
+    const Implementation* implementation = nullptr;
+    if (std::filesystem::path(against_).has_extension()) {
+      implementation = &cases_.catalog().plugin(against_);
+      if (implementation->workload != workload) {
+        throw UsageError(against_ + " implements " + implementation->workload + ", not " +
+                         workload);
+      }
+    } else {
+      implementation = &registry().implementation(workload, against_);
+    }
+    const double* tolerance = tolerances.find(implementation->name);
+    if (tolerance == nullptr) tolerance = tolerances.find("");
+    return {.implementation = implementation, .tolerance = tolerance != nullptr ? *tolerance : 1};
+  }
+
+  void note(const DiffResult& result) {
+    const Exit exit = worse(exit_for(result.ours.status, Entrant::Demand::asked),
+                            exit_for(result.theirs.status, Entrant::Demand::asked));
+    exit_ = worse(exit_, exit);
+    if (json_) {
+      if (exit != Exit::ok) std::cerr << diff_text(result, false);
+      return;
+    }
+    std::cout << (results_.size() > 1 ? "\n" : "") << diff_text(result, stdout_takes_colour())
+              << std::flush;
+  }
+
+  CaseOptions cases_;
+  std::string against_ = "serial";
+  bool json_ = false;
+  WorkerPool pool_;
+  std::vector<DiffResult> results_;
+  Exit exit_ = Exit::ok;
+};
+
+const CommandRegistration<DiffCommand> kDiff(
+    "diff", "Where two implementations first part",
+    {"bench diff ragged --impl cuda-naive --against serial",
+     "bench diff --plugin mine.cu --against cuda-fused --set k=3"});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <list>
+#include <string>
+
+#include "harness/diagnose/sanitizer.hpp"
+#include "harness/measure/worker_pool.hpp"
+
+namespace bench {
+
+/// What one implementation did with one case.
+struct Finding : Outcome {
+  /// How its outputs change on the same inputs: "between runs", "with the thread count", or empty.
+  std::string changes;
+};
+
+/// Puts one implementation through case after case, keeping its workers.
+class Examiner {
+ public:
+  Examiner(Entrant entrant, bool sanitize);
+
+  /// Every check of `bench run`, then more calls: on fresh buffers, and on other thread counts.
+  /// Throws UsageError if the workload refuses the case's data.
+  Finding examine(const Case& which);
+
+  /// What the sanitizers reported only as they ended.
+  Outcome finish();
+
+ private:
+  Finding examine_calls(PreparedCase& prepared);
+  Arrays call_afresh(const PreparedCase& prepared, int threads);
+
+  Entrant entrant_;
+  WorkerPool pool_;
+  std::list<Sanitizer> sanitizers_;
+};
+
+}  // namespace bench
