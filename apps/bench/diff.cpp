@@ -1,5 +1,6 @@
 #include "reports/diff.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
@@ -26,9 +27,7 @@ class DiffCommand final : public Command {
     if (selection.impls.empty() && selection.plugins.empty()) {
       throw UsageError("name what to compare with --impl or --plugin");
     }
-    // First without the other side, so that a plug-in or a config decides the workload.
-    const std::vector<Case> cases = cases_.cases();
-    for (const Case& which : cases) {
+    for (const Case& which : cases_.cases()) {
       const Entrant theirs = other_side(which);
       std::optional<Progress> progress(title_of(which) + ": inputs");
       PreparedCase prepared(which);
@@ -47,20 +46,28 @@ class DiffCommand final : public Command {
  private:
   Entrant other_side(const Case& which) {
     const std::string& workload = which.workload->info().name;
-    const auto& tolerances = cases_.selection.tolerances;
-    const Implementation* implementation = nullptr;
-    if (std::filesystem::path(against_).has_extension()) {
-      implementation = &cases_.catalog().plugin(against_);
-      if (implementation->workload != workload) {
-        throw UsageError(against_ + " implements " + implementation->workload + ", not " +
-                         workload);
-      }
-    } else {
-      implementation = &registry().implementation(workload, against_);
-    }
-    const double* tolerance = tolerances.find(implementation->name);
+    const Implementation& implementation = std::filesystem::path(against_).has_extension()
+                                               ? plugin_for(workload)
+                                               : registry().implementation(workload, against_);
+    const Named<double>& tolerances = cases_.selection.tolerances;
+    const double* tolerance = tolerances.find(implementation.name);
     if (tolerance == nullptr) tolerance = tolerances.find("");
-    return {.implementation = implementation, .tolerance = tolerance != nullptr ? *tolerance : 1};
+    return {.implementation = &implementation, .tolerance = tolerance != nullptr ? *tolerance : 1};
+  }
+
+  /// Not registered, since old/mine.cu and new/mine.cu have one name.
+  const Implementation& plugin_for(const std::string& workload) {
+    if (!plugin_) {
+      plugin_ = cases_.extension.load_plugin(against_, cases_.selection);
+      const auto is_namesake = [&](const Implementation* it) { return it->name == plugin_->name; };
+      if (std::ranges::any_of(registry().implementations(workload), is_namesake)) {
+        plugin_->name = against_;
+      }
+    }
+    if (plugin_->workload != workload) {
+      throw UsageError(against_ + " implements " + plugin_->workload + ", not " + workload);
+    }
+    return *plugin_;
   }
 
   void note(const DiffResult& result) {
@@ -77,6 +84,7 @@ class DiffCommand final : public Command {
 
   CaseOptions cases_;
   std::string against_ = "serial";
+  std::optional<Implementation> plugin_;
   bool json_ = false;
   WorkerPool pool_;
   std::vector<DiffResult> results_;

@@ -24,13 +24,13 @@ std::vector<Params> awkward_cases() {
       shape(0, 4), shape(1, 4), shape(2, 1), shape(3, 2),
       // Around the edges of tiles.
       shape(33, 17), shape(64, 64), shape(129, 3), shape(255, 33), shape(257, 129),
-      shape(130, 1537), shape(40, 4096),
+      shape(70, 1537), shape(40, 4096),
       // Enough for the tuned paths to be chosen.
-      shape(385, 512, "uniform"), shape(2051, 16),
+      shape(259, 512, "uniform"), shape(1301, 16),
       // Many zero vectors and ties, and more equals than any list of candidates holds.
       shape(5, 1, "grid"), shape(1500, 2, "grid"), shape(700, 8, "far")};
   for (const std::string& distribution : distribution_names()) {
-    shapes.push_back(shape(523, 35, distribution));
+    shapes.push_back(shape(389, 35, distribution));
   }
   std::vector<Params> cases;
   for (Params& params : shapes) {

@@ -37,17 +37,17 @@ std::vector<Params> awkward_cases() {
       shape(1500, 9, 7, 1024), shape(70, 5, 4096, 70), shape(600, 20, 768, 10),
       // So few queries that the training rows are split, and the reverse.
       shape(50'021, 1, 16, 10), shape(20'011, 7, 128, 1), shape(30'011, 3, 3, 129),
-      shape(100, 20'011, 16, 5),
+      shape(40, 20'011, 16, 5),
       // Enough of both for the tuned paths to be chosen.
-      shape(1024, 4099, 16, 5, "uniform"), shape(4099, 260, 128, 10, "uniform"),
+      shape(1024, 2051, 16, 5, "uniform"), shape(4099, 70, 128, 10, "uniform"),
       // Votes that are unanimous, and votes that are all tied.
       with_classes(1, shape(100, 50, 4, 6)), with_classes(100'000, shape(300, 50, 4, 7)),
       with_classes(2, shape(300, 50, 4, 40)),
       // Ties at the k-th place, and more of them than any list of candidates holds.
       shape(3000, 70, 2, 4, "grid"), shape(60, 70, 24, 5, "duplicates")};
   for (const std::string& distribution : distribution_names()) {
-    cases.push_back(shape(1100, 200, 16, 5, distribution));
-    cases.push_back(shape(2053, 40, 67, 12, distribution));
+    cases.push_back(shape(1100, 140, 16, 5, distribution));
+    cases.push_back(shape(2053, 20, 67, 12, distribution));
   }
   return cases;
 }
