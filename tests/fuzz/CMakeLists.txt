@@ -1,4 +1,5 @@
 # Each NAME_fuzzer.cpp becomes bin/fuzz-NAME. scripts/fuzz builds and runs them.
+# bench_fuzzer(NAME LIBRARY [SOURCE...]): a parser's own sources spare it the build of a large library.
 function(bench_fuzzer name library)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
   add_executable(fuzz-${name} ${name}_fuzzer.cpp ${ARGN})
@@ -11,3 +12,6 @@ bench_fuzzer(npy bench_formats)
 bench_fuzzer(table bench_formats)
 bench_fuzzer(vectors bench_formats)
 bench_fuzzer(slice bench_core workloads/ragged/slice.cpp)
+bench_fuzzer(formula bench_config workloads/own/formula.cpp)
+bench_fuzzer(ptx bench_core harness/inspect/kernel_name.cpp harness/inspect/ptx.cpp)
+bench_fuzzer(fatbin bench_core harness/inspect/elf.cpp harness/inspect/fatbin.cpp)

@@ -10,7 +10,51 @@ def npy(descr, order, shape, size):
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(text)) + text + bytes(range(size))
 
 
+def elf(sections):
+    """The sections, then their names; each links to the next, as .symtab does to .strtab."""
+    names = b"".join(name + b"\0" for name in sections)
+    body = headers = b""
+    for index, (name, data) in enumerate([*sections.items(), (b"", names)]):
+        place = (64 + len(body), len(data))
+        headers += struct.pack("<II16xQQI20x", names.index(name), 1, *place, index + 1)
+        body += data
+    count = len(sections)
+    start = struct.pack("<40sQ10xHHH", b"\x7fELF\2\1\1", 64 + len(body), 64, count + 1, count)
+    return start + body + headers
+
+
+PTX = b""".extern .func (.param .b64 r) malloc(.param .b64 n);
+.func helper()
+{
+\t.loc\t2 7 3, function_name $L__info_string0, inlined_at 1 5 2
+\t@%p1 mul.f64 %fd1, %fd2, %fd3;
+}
+.visible .entry _Z1kIfEvPT_(.param .u64 p)
+{
+\t.local .align 4 .b8 \t__local_depot0[40];
+\t.loc\t1 3 0
+\tst.local.f32 [%rd1], %f1;
+\tcall.uni (retval0), malloc, (param0);
+\tcall.uni helper, ();
+}
+\t.file\t1 "a.cu"
+\t.file\t2 "/usr/include/c++/cmath"
+"""
+IMAGE = struct.pack("<HHIQ12xIIIQ", 1, 1, 48, 8, 90, 48, 2, 0) + b".entry k"
+
 SEEDS = {
+    "formula": [b'"2 * rows * (cols + 1)"', b'/**/ "max(ceil(n / 3), -log2(sqrt(1e3)))"', b"7"],
+    "ptx": [PTX],
+    "fatbin": [
+        elf(
+            {
+                b".nv_fatbin": struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(IMAGE)) + IMAGE,
+                b".nv.info": struct.pack("<BBHII", 4, 0x2F, 8, 0, 32),
+                b".symtab": bytes(24),
+                b".strtab": b"k\0",
+            }
+        )
+    ],
     "npy": [
         npy("<f4", False, (2, 3), 24),
         npy(">i2", True, (2, 1, 3), 12),
