@@ -30,7 +30,7 @@ GateVerdict verdict_of(double ratio, const Interval& interval, double threshold,
 
 }  // namespace
 
-double ratio_of_pair(std::span<const double> baseline_s, std::span<const double> candidate_s) {
+double ratio_of_rounds(std::span<const double> baseline_s, std::span<const double> candidate_s) {
   // A call can be shorter than a tick of its clock.
   constexpr double kTickS = 1e-9;
   std::vector<double> logs;
@@ -39,6 +39,16 @@ double ratio_of_pair(std::span<const double> baseline_s, std::span<const double>
     logs.push_back(std::log((candidate_s[round] + kTickS) / (baseline_s[round] + kTickS)));
   }
   return std::exp(median(logs));
+}
+
+double ratio_of_quietest(std::span<const double> baseline_s, std::span<const double> candidate_s) {
+  const auto fastest_quarter = [](std::span<const double> times) {
+    std::vector<double> sorted(times.begin(), times.end());
+    std::ranges::sort(sorted);
+    sorted.resize((sorted.size() + 3) / 4);
+    return sorted;
+  };
+  return ratio_of_rounds(fastest_quarter(baseline_s), fastest_quarter(candidate_s));
 }
 
 Judgement judge_pairs(const std::function<double()>& next_ratio, const std::function<double()>& now,

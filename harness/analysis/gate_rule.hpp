@@ -27,8 +27,12 @@ struct Judgement {
   std::vector<double> pair_ratios;
 };
 
-/// Candidate over baseline, for one pair of workers whose calls alternated.
-double ratio_of_pair(std::span<const double> baseline_s, std::span<const double> candidate_s);
+/// Candidate over baseline, for one pair of workers whose calls alternated: the median round's.
+double ratio_of_rounds(std::span<const double> baseline_s, std::span<const double> candidate_s);
+
+/// The same from the fastest quarter of each side's calls. For a team of threads, which is as slow
+/// as its most disturbed member, so that on a busy machine most rounds say nothing.
+double ratio_of_quietest(std::span<const double> baseline_s, std::span<const double> candidate_s);
 
 /// Draws the ratios of fresh pairs until the verdict is clear or the budget is spent.
 ///   slower  the estimate is past the threshold, and all the interval is past half of it

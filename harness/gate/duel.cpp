@@ -35,7 +35,7 @@ double Duel::next_ratio() {
   struct Player {
     Side* side;
     std::unique_ptr<Worker> worker;
-    bool must_pause = false;
+    bool is_team = false;
   };
   // The coin makes the ratios of equal code symmetric about 1, which is all that the test assumes.
   std::array players{Player{&baseline_}, Player{&candidate_}};
@@ -52,8 +52,8 @@ double Duel::next_ratio() {
     player.worker->call(Hold::nothing);
     if (implementation.device != "cpu") continue;
     // Lone threads share a CPU, and so its neighbours and its clock. An idle team would spin.
-    player.must_pause = !player.worker->pin_if_single_threaded(cpu);
-    if (player.must_pause) player.worker->pause();
+    player.is_team = !player.worker->pin_if_single_threaded(cpu);
+    if (player.is_team) player.worker->pause();
   }
 
   const Stopwatch watch;
@@ -61,13 +61,15 @@ double Duel::next_ratio() {
   for (; wants_another_round(rounds, watch.seconds()); ++rounds) {
     for (Player& player : players) {
       active_ = player.side;
-      const Timing timing = player.worker->call(hold_streams_ ? Hold::stream : Hold::nothing);
-      player.side->times_s.push_back(timing.seconds);
-      if (player.must_pause) player.worker->pause();
+      const CallTiming timing = player.worker->call(hold_streams_ ? Hold::stream : Hold::nothing);
+      // What a lone thread spends in the scheduler's queue is not its own time.
+      player.side->times_s.push_back(timing.seconds - (player.is_team ? 0 : timing.waited_seconds));
+      if (player.is_team) player.worker->pause();
     }
   }
-  return ratio_of_pair(std::span(baseline_.times_s).last(rounds),
-                       std::span(candidate_.times_s).last(rounds));
+  const auto ratio = players[0].is_team || players[1].is_team ? ratio_of_quietest : ratio_of_rounds;
+  return ratio(std::span(baseline_.times_s).last(rounds),
+               std::span(candidate_.times_s).last(rounds));
 }
 
 }  // namespace bench

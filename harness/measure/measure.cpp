@@ -71,6 +71,12 @@ class Measurement {
       result_.upload_s = upload_s;
       result_.download_s = download_s_;
     }
+    constexpr double kNoticeableShare = 0.05;
+    if (const double share = median(waited_shares_); share > kNoticeableShare) {
+      result_.warnings.push_back(fmt::format(
+          "it waited for a CPU for {:.0f}% of its time; stop other work, or lower --threads",
+          100 * share));
+    }
     if (on_gpu_ && hold_ == Hold::nothing) {
       result_.warnings.emplace_back(kUnheldWarning);
     }
@@ -81,12 +87,13 @@ class Measurement {
 
   /// Stops holding the stream once a hold lapses; the time of that call includes the wait.
   double timed_call() {
-    Timing timing = worker_.call(hold_);
+    CallTiming timing = worker_.call(hold_);
     if (hold_ == Hold::stream && !timing.held) {
       hold_ = Hold::nothing;
       timing = worker_.call(hold_);
     }
     overruns_.push_back(timing.overrun_seconds);
+    waited_shares_.push_back(timing.seconds > 0 ? timing.waited_seconds / timing.seconds : 0);
     return timing.seconds;
   }
 
@@ -180,6 +187,7 @@ class Measurement {
   Arrays outputs_;
   std::vector<double> samples_;
   std::vector<double> overruns_;
+  std::vector<double> waited_shares_;
   double download_s_ = std::numeric_limits<double>::infinity();
 };
 

@@ -111,10 +111,11 @@ double Worker::download(const Arrays& outputs) {
   return ask(request, "while giving the outputs", copy_limit_s_).at("seconds");
 }
 
-Timing Worker::call(Hold hold) {
+CallTiming Worker::call(Hold hold) {
   constexpr std::array kHoldNames{"nothing", "stream", "device"};
   const Json reply = ask({{"do", "call"}, {"hold", kHoldNames.at(static_cast<std::size_t>(hold))}});
-  const Timing timing{reply.at("seconds"), reply.at("overrun_seconds"), reply.at("held")};
+  const CallTiming timing{{reply.at("seconds"), reply.at("overrun_seconds"), reply.at("held")},
+                          reply.at("waited_seconds")};
   if (timing.seconds > timeout_s_) {
     throw Failure(Status::timeout,
                   fmt::format("a call took {}, and --timeout allows {}",

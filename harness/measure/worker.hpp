@@ -19,6 +19,11 @@ struct Greeting {
   Facts build;
 };
 
+struct CallTiming : Timing {
+  /// The part of a CPU call in which its first thread was ready, and other work had the CPU.
+  double waited_seconds = 0;
+};
+
 /// The driver's end of a worker process. Any call may throw Failure, Unsupported or Unavailable.
 /// The process and its children end with this object, or with the driver.
 class Worker {
@@ -39,7 +44,7 @@ class Worker {
   double download(const Arrays& outputs);
 
   /// One timed call, on poisoned outputs.
-  Timing call(Hold hold);
+  CallTiming call(Hold hold);
   /// One call, and the intermediate arrays that it published, in order.
   Arrays trace();
   /// Throws Failure if any call so far changed an input or wrote outside an array.

@@ -94,6 +94,7 @@ class Server {
                                                             : Hold::nothing);
     return {{"seconds", timing.seconds},
             {"overrun_seconds", timing.overrun_seconds},
+            {"waited_seconds", session_->waited_seconds()},
             {"held", timing.held}};
   }
 

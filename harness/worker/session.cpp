@@ -2,11 +2,22 @@
 
 #include <fmt/core.h>
 
-#include <stdexcept>
+#include <fstream>
 
 #include "harness/core/stopwatch.hpp"
 
 namespace bench {
+namespace {
+
+/// All that this thread has spent in the scheduler's queue. 0 where the kernel does not count it.
+double queued_seconds() {
+  double running_ns = 0;
+  double queued_ns = 0;
+  std::ifstream("/proc/thread-self/schedstat") >> running_ns >> queued_ns;
+  return 1e-9 * queued_ns;
+}
+
+}  // namespace
 
 Session::Session(const Implementation& implementation, Device& device, const Problem& problem,
                  bool fenced)
@@ -41,12 +52,17 @@ double Session::download(const Arrays& outputs) {
 }
 
 Timing Session::call(Hold hold) {
+  double queued_before = 0;
   const auto poison = [&] {
     for (const auto& [name, output] : call_.outputs) {
       device_.fill(output.data, kPoisonByte, output.bytes());
     }
+    if (device_.is_host()) queued_before = queued_seconds();
   };
   const Timing timing = device_.time(poison, [&] { run(); }, hold);
+  const double queued = device_.is_host() ? queued_seconds() - queued_before : 0;
+  // A longer wait must have fallen just outside the clock.
+  waited_seconds_ = queued < timing.seconds ? queued : 0;
   kernel_->collect(call_);
   return timing;
 }

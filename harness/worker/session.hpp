@@ -25,6 +25,9 @@ class Session {
   /// Poisons the outputs, untimed, and times one call.
   Timing call(Hold hold);
 
+  /// How long the calling thread was ready but had no CPU during the last `call`.
+  double waited_seconds() const { return waited_seconds_; }
+
   /// Makes one call and gives the arrays that it published, which live as long as the session.
   const Arrays& trace();
 
@@ -46,6 +49,7 @@ class Session {
   /// After the arrays, so that it goes before them.
   std::unique_ptr<Kernel> kernel_;
   double setup_seconds_ = 0;
+  double waited_seconds_ = 0;
 };
 
 }  // namespace bench

@@ -95,7 +95,13 @@ TEST(GateRule, FindsFivePercentAndPassesEqualCode) {
 TEST(GateRule, IgnoresAFewDisturbedCallsWithinAPair) {
   const std::vector<double> baseline{1, 1, 9, 1, 1, 1, 1};
   const std::vector<double> candidate{2, 2, 2, 2, 30, 2, 2};
-  EXPECT_NEAR(ratio_of_pair(baseline, candidate), 2, 1e-6);
+  EXPECT_NEAR(ratio_of_rounds(baseline, candidate), 2, 1e-6);
+}
+
+TEST(GateRule, ReadsATeamFromItsQuietCalls) {
+  const std::vector<double> baseline{7, 1, 9, 4, 1, 3, 8, 5};
+  const std::vector<double> candidate{2, 9, 6, 2, 30, 7, 5, 4};
+  EXPECT_NEAR(ratio_of_quietest(baseline, candidate), 2, 1e-6);
 }
 
 }  // namespace
