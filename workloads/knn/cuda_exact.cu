@@ -51,6 +51,7 @@ Search<T> tiled_search(std::int64_t k) {
 
 template <class T, int kDim>
 Search<T> register_search_for(std::int64_t k) {
+  if (sizeof(RegisterTile<T, kDim>) > cuda::properties().sharedMemPerBlockOptin) return {};
   return {k <= 8 ? search_in_registers<T, kDim, 8> : search_in_registers<T, kDim, 16>,
           kRegisterThreads, sizeof(RegisterTile<T, kDim>)};
 }

@@ -116,8 +116,9 @@ class RegisterQuery {
   __device__ void insert(Candidate<T> candidate) {
     bool nearer[kPlaces];
 #pragma unroll
-    for (int i = 0; i < kPlaces; ++i)
+    for (int i = 0; i < kPlaces; ++i) {
       nearer[i] = distance_of(candidate.key) < distance_of(sorted_[i].key);
+    }
 #pragma unroll
     for (int i = kPlaces - 1; i >= 0; --i) {
       if (nearer[i]) sorted_[i] = candidate;
@@ -150,10 +151,12 @@ __device__ void screen_rows(const Tile& tile, int first, const Query (&queries)[
   }
 #pragma unroll
   for (int q = 0; q < kQueries; ++q) {
-    auto low = static_cast<unsigned>(ruled_out[q]);
+    unsigned bits = 0;
 #pragma unroll
-    for (const float score : scores[q].values) low = queries[q].screen.shift_in_verdict(low, score);
-    ruled_out[q] = (ruled_out[q] << kScreenedRows >> 32 << 32) | low;
+    for (const float score : scores[q].values) {
+      bits = queries[q].screen.shift_in_verdict(bits, score);
+    }
+    ruled_out[q] = ruled_out[q] << kScreenedRows | bits;
   }
 }
 
