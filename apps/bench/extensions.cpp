@@ -104,11 +104,13 @@ Extensions ExtensionOptions::activate(const Selection& command_line) const {
   };
   const auto add_plugin = [load](const fs::path& file) -> const Implementation& {
     const Implementation plugin = load(file);
+    const char* way_out = ". A workload of your own needs its --config";
     try {
       registry().workload(plugin.workload);
+      way_out = " by renaming its file";
       registry().add(plugin);
     } catch (const UsageError& cause) {
-      throw UsageError("plug-in " + file.string() + ": " + cause.what());
+      throw UsageError("plug-in " + file.string() + ": " + cause.what() + way_out);
     }
     return registry().implementation(plugin.workload, plugin.name);
   };

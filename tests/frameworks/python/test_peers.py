@@ -57,7 +57,8 @@ def cases_of(workload, folder):
 def check_peer(bench, folder, workload, peer):
     cases = [case | {"workload": workload, "impl": [peer]} for case in cases_of(workload, folder)]
     (folder / "suite.json").write_text(json.dumps({"cases": cases}))
-    done = bench.once("--config", "suite.json", code=None)
+    quick_jit = {"NUMBA_OPT": "0"} if peer == "numba" else {}
+    done = bench.once("--config", "suite.json", code=None, env=quick_jit)
     assert done.code != 2, done.err
     for result in done.json["results"]:
         if result["status"] == "unavailable":

@@ -54,9 +54,8 @@ def search_block(tiles: Array, train_size: int, queries: Array, neighbors: Array
 
 
 @numba.njit(parallel=True)
-def search(train: Array, queries: Array, neighbors: Array) -> None:
+def search(train: Array, tiles: Array, queries: Array, neighbors: Array) -> None:
     train_size, dim = train.shape
-    tiles = np.zeros((-(-train_size // TILE_ROWS), dim, TILE_ROWS), train.dtype)
     for row in numba.prange(train_size):
         for axis in range(dim):
             tiles[np.int64(row) // TILE_ROWS, axis, np.int64(row) % TILE_ROWS] = train[row, axis]
@@ -67,5 +66,7 @@ def search(train: Array, queries: Array, neighbors: Array) -> None:
 
 
 def run(inputs: Arrays, outputs: Arrays, params: Params) -> None:
-    search(inputs["train"], inputs["queries"], outputs["neighbors"])
+    train = inputs["train"]
+    tiles = np.zeros((-(-len(train) // TILE_ROWS), train.shape[1], TILE_ROWS), train.dtype)
+    search(train, tiles, inputs["queries"], outputs["neighbors"])
     vote(inputs["labels"], outputs["neighbors"], params["classes"], outputs["predictions"])
