@@ -113,3 +113,17 @@ def test_only_what_is_written_in_python_needs_it(bench, tmp_path):
     assert list(bench.once(*SMALL, "--impl", "serial,peers", *without).results) == ["serial"]
     (tmp_path / "mine.py").touch()
     assert "no-such-python" in bench.once(*SMALL, "--plugin", "mine.py", *without, code=3).err
+
+
+def test_diff_names_the_first_published_stage_that_differs(bench, tmp_path):
+    bench("new", "plugin", "ragged", "-o", "mine.py")
+    with (tmp_path / "mine.py").open("a") as file:
+        file.write("""
+    import bench_plugin
+    bench_plugin.publish("carry", lists.astype("i4").repeat(2)[::2])
+    bench_plugin.publish("starts", inner[lists] + 1)
+    outputs["items"][:] = 0
+""")
+    said = bench("diff", "--plugin", "mine.py", "--set", "rows=10", code=1).out
+    assert "first part in stage starts" in said
+    assert "shifted by a constant, +1" in said

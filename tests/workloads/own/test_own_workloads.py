@@ -165,3 +165,14 @@ def test_black_scholes_gives_the_textbook_prices(bench, root, tmp_path):
     bench.once(*words, "--impl", "openmp", "--save-outputs", "out")
     prices = [np.load(tmp_path / f"out/openmp/{name}.npy")[0] for name in ("call", "put")]
     assert prices == pytest.approx([4.76, 0.81], abs=0.005)
+
+
+def test_check_varies_the_sizes_and_shrinks_a_failure(bench, tmp_path):
+    sizes = {"rows": {"max": 40}, "half": {"min": 1, "max": 3}}
+    small = {"set": CONFIG["set"] | {"rows": 2}, "presets": {}, "parameters": sizes}
+    (tmp_path / "sums.json").write_text(json.dumps(CONFIG | small))
+    bench("check", "--config", "sums.json")
+    # Only the fourth row is off.
+    assert (
+        "rows=4 " in bench("check", "--config", "sums.json", env={"FAULT": "inexact"}, code=1).out
+    )

@@ -24,7 +24,7 @@ class Source:
         except (OSError, SyntaxError, ValueError) as error:
             words = "".join(traceback.format_exception_only(error)).rstrip()
             raise LoadError(f"Python cannot read it:\n{words}") from error
-        # Last, so that a plug-in called torch.py still finds the real PyTorch.
+        # Last, so that a torch.py in that folder does not hide the real PyTorch.
         sys.path.append(str(file.resolve().parent))
 
     @cached_property
