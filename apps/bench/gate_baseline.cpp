@@ -32,7 +32,7 @@ Baseline::Baseline(const std::string& file, CaseOptions& options) {
 }
 
 void Baseline::take_plugin(const std::string& file, CaseOptions& options) {
-  plugin_ = options.catalog().plugin(file);
+  plugin_ = options.extension.load_plugin(file, options.selection);
   for (const std::string& workload : options.workloads) {
     if (registry().workload(workload).info().name != plugin_->workload) {
       throw UsageError(file + " implements " + plugin_->workload + ", not " + workload);
