@@ -39,7 +39,7 @@ class Kind:
     rows: int  # Of 1,024 elements, at 16 bytes each.
 
 
-CPU_KINDS = (Kind("compute", 100, 32), Kind("memory", 0, 4096))
+CPU_KINDS = (Kind("compute", 100, 32), Kind("memory", 0, 2048))
 GPU_KINDS = (Kind("compute", 1000, 16384), Kind("memory", 0, 65536))
 
 
