@@ -20,7 +20,7 @@ struct AmxProducts : ByteScores {
   static constexpr Coding kQueries = kRows;
   static constexpr int kVectors = 3;
   static constexpr int kBreakEven = 16;
-  static constexpr int kFewestDims = 24;
+  static constexpr int kFewestDims = 20;
 };
 
 struct alignas(64) AmxLayout {

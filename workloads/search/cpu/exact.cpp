@@ -14,6 +14,9 @@ HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {
 namespace {
 
+/// The rows that a scan measures before it looks at the queues.
+constexpr std::int64_t kMaxStep = 64;
+
 template <class V>
 HWY_INLINE V add_square(V sum, V difference) {
   return hn::MulAdd(difference, difference, sum);
@@ -42,11 +45,16 @@ HWY_INLINE T squared_distance(const T* a, const T* b, std::int64_t dim) {
   return sum_of_lanes(sum);
 }
 
+/// The distance that a pair must not exceed to be of use.
+template <class T>
+HWY_INLINE T worst_for(const ExactJob<T>& job, std::int64_t query, std::int64_t row) {
+  const T worst = job.queues.worst(query);
+  return job.among == Among::other_rows ? std::max(worst, job.queues.worst(row)) : worst;
+}
+
 /// True if a queue took the pair.
 template <class T>
-HWY_INLINE bool offer(const ExactJob<T>& job, std::int64_t query, std::int64_t row) {
-  const T distance =
-      squared_distance(job.task.queries[query], job.task.rows[row], job.task.rows.dim);
+HWY_INLINE bool offer(const ExactJob<T>& job, std::int64_t query, std::int64_t row, T distance) {
   bool taken = job.queues.offer(query, {distance, row});
   if (job.among == Among::other_rows) taken |= job.queues.offer(row, {distance, query});
   return taken;
@@ -54,27 +62,42 @@ HWY_INLINE bool offer(const ExactJob<T>& job, std::int64_t query, std::int64_t r
 
 template <class T>
 void scan(const ExactJob<T>& job) {
-  for (std::int64_t row = job.rows.first; row < job.rows.end(); ++row) {
-    if (job.task.rows.is_absent(row)) continue;
-    const std::int64_t first =
-        std::max(job.queries.first, job.among == Among::any_row ? 0 : row + 1);
-    for (std::int64_t query = first; query < job.queries.end(); ++query) {
-      if (!job.task.queries.is_absent(query)) offer(job, query, row);
+  const Points<T> rows = job.task.rows;
+  const Points<T> queries = job.task.queries;
+  const bool is_mutual = job.among == Among::other_rows;
+  // Few enough rows to stay in the level 1 cache for all the queries.
+  const std::int64_t step = std::clamp<std::int64_t>(16384 / sizeof(T) / rows.dim, 1, kMaxStep);
+  for (std::int64_t first = job.rows.first; first < job.rows.end(); first += step) {
+    for (std::int64_t query = job.queries.first; query < job.queries.end(); ++query) {
+      if (queries.is_absent(query)) continue;
+      const std::int64_t end = job.among == Among::any_row ? job.rows.end() : query;
+      const std::int64_t count = std::min({step, job.rows.end() - first, end - first});
+      T distances[kMaxStep];
+      for (std::int64_t i = 0; i < count; ++i) {
+        distances[i] = squared_distance(queries[query], rows[first + i], rows.dim);
+      }
+      const T worst = job.queues.worst(query);
+      for (std::int64_t i = 0; i < count; ++i) {
+        if ((distances[i] <= worst || is_mutual) && !rows.is_absent(first + i)) {
+          offer(job, query, first + i, distances[i]);
+        }
+      }
     }
   }
 }
 
 template <class T>
 int rerank(const ExactJob<T>& job, std::span<const Candidate> candidates, const Frame<T>& frame) {
+  const Points<T> rows = job.task.rows;
+  const Points<T> queries = job.task.queries;
   int in_vain = 0;
   for (const Candidate& candidate : candidates) {
     const std::int64_t query = job.queries.first + candidate.lane;
     const std::int64_t row = job.rows.first + candidate.row;
     if (job.among != Among::any_row && row >= query) continue;
     // The candidates before this one may have lowered the limits.
-    T worst = job.queues.worst(query);
-    if (job.among == Among::other_rows) worst = std::max(worst, job.queues.worst(row));
-    if (candidate.score < frame.score_of(worst)) in_vain += !offer(job, query, row);
+    if (candidate.score >= frame.score_of(worst_for(job, query, row))) continue;
+    in_vain += !offer(job, query, row, squared_distance(queries[query], rows[row], rows.dim));
   }
   return in_vain;
 }

@@ -8,6 +8,14 @@ namespace {
 /// For fewer queries, encoding the rows costs more than measuring them.
 constexpr std::int64_t kFewestFilteredQueries = 8;
 
+/// Bytes have about as many pairs measured in vain as a query has neighbours, and cannot prove an
+/// answer alone. Their cheaper products must make up for both.
+bool pays(const Filter& bytes, const Sizes& sizes) {
+  const std::int64_t rows_per_neighbor = sizes.rows / sizes.k;
+  return sizes.dim >= bytes.fewest_dims && rows_per_neighbor >= 2 * bytes.break_even &&
+         rows_per_neighbor * sizes.dim >= 8192;
+}
+
 }  // namespace
 
 template <class T>
@@ -17,10 +25,7 @@ NearestSearch<T>::NearestSearch(const Sizes& sizes, int threads) : sizes_(sizes)
   };
   if (sizes.queries >= kFewestFilteredQueries && sizes.dim <= kMaxCodedDim) {
     const std::optional<Filter> bytes = byte_filter();
-    // Bytes let through about as many pairs in vain as a query has neighbours.
-    if (bytes && sizes.dim >= bytes->fewest_dims && sizes.rows >= 2 * sizes.k * bytes->break_even) {
-      add_pass(bytes);
-    }
+    if (bytes && pays(*bytes, sizes)) add_pass(bytes);
     add_pass(float_filter());
   }
   add_pass(std::nullopt);

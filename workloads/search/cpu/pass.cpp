@@ -59,6 +59,7 @@ bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame) {
   credit_ = static_cast<std::int64_t>(kAdvance * pairs_of(sizes_));
   given_up_ = false;
   const bool shared = schedule_.shares_queries();
+  const Range all = {0, sizes_.queries};
   const std::int64_t blocks = schedule_.blocks();
   const std::int64_t groups = rows_ ? rows_->groups() : 0;
 
@@ -68,7 +69,9 @@ bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame) {
     const Context context = {task, frame, batches_[shared ? 0 : thread], workspaces_[thread]};
     if (shared) {
 #pragma omp for schedule(static) nowait
-      for (std::int64_t block = 0; block < blocks; ++block) start(context, schedule_.block(block));
+      for (std::int64_t first = 0; first < all.count; first += panel_width_) {
+        start(context, piece_of(all, first, panel_width_));
+      }
     }
 #pragma omp for schedule(guided, 4)
     for (std::int64_t group = 0; group < groups; ++group) {
@@ -88,7 +91,9 @@ bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame) {
     }
     if (shared) {
 #pragma omp for schedule(static) nowait
-      for (std::int64_t block = 0; block < blocks; ++block) finish(context, schedule_.block(block));
+      for (std::int64_t first = 0; first < all.count; first += panel_width_) {
+        finish(context, piece_of(all, first, panel_width_));
+      }
     }
   }
   return !has_given_up();

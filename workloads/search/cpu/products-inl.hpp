@@ -59,14 +59,14 @@ struct ShiftedBytes : ByteScores {
   }
 };
 
-// Highway 1.0 has no products of bytes, and from intrinsics GCC 12 spills the sums to memory.
+// Highway 1.0 has no products of bytes. Assembly serves both widths, and needs no further target.
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 
 /// Four products in three instructions. Queries have 7 bits, so that pairs fit in 16.
 struct PairedByteProducts : ShiftedBytes<64> {
   static constexpr int kVectors = HWY_TARGET == HWY_AVX3 ? 3 : 2;
   static constexpr int kBreakEven = 48;
-  static constexpr int kFewestDims = 64;
+  static constexpr int kFewestDims = HWY_TARGET == HWY_AVX3 ? 64 : 20;
 
   static HWY_INLINE Sum add(Sum sum, Words queries, Words row) {
     const Vector<std::int16_t> ones = hn::Set(hn::ScalableTag<std::int16_t>(), 1);
@@ -85,7 +85,7 @@ struct PairedByteProducts : ShiftedBytes<64> {
 struct VnniProducts : ShiftedBytes<128> {
   static constexpr int kVectors = 3;
   static constexpr int kBreakEven = 20;
-  static constexpr int kFewestDims = 16;
+  static constexpr int kFewestDims = 20;
 
   static HWY_INLINE Sum add(Sum sum, Words queries, Words row) {
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(queries.raw), "v"(row.raw));

@@ -27,17 +27,24 @@ template <class T>
 class Queues {
  public:
   Queues(std::int64_t capacity, std::int64_t k, bool is_shared)
-      : k_(k), is_shared_(is_shared), heads_(capacity), entries_(capacity * k) {}
+      : k_(k),
+        is_shared_(is_shared),
+        worst_(capacity),
+        heads_(capacity),
+        entries_(capacity * room(k)) {}
 
   /// The query that the first queue belongs to.
   std::int64_t first() const { return first_; }
   void start_at(std::int64_t query) { first_ = query; }
 
-  void clear(Range queries) { std::fill_n(&head_of(queries.first), queries.count, Head()); }
+  void clear(Range queries) {
+    std::fill_n(&worst_[queries.first - first_], queries.count, std::numeric_limits<T>::infinity());
+    std::fill_n(&head_of(queries.first), queries.count, Head());
+  }
 
-  /// The k-th distance. It only falls, so a stale value is still a bound.
+  /// No less than the k-th distance. It only falls, so a stale value will do.
   T worst(std::int64_t query) const {
-    return std::atomic_ref(head_of(query).worst).load(std::memory_order_relaxed);
+    return std::atomic_ref(worst_[query - first_]).load(std::memory_order_relaxed);
   }
 
   /// True if the queue took it.
@@ -59,49 +66,59 @@ class Queues {
     const Head& head = head_of(query);
     if (head.is_bypassed) return;
     Neighbor<T>* const entries = entries_of(query);
-    if (is_heap()) std::sort(entries, entries + head.size);
+    if (k_ > kLongestSorted) {
+      const std::int64_t kept = std::min(k_, head.size);
+      std::nth_element(entries, entries + kept, entries + head.size);
+      std::sort(entries, entries + kept);
+    }
     for (std::int64_t i = 0; i < k_; ++i) rows[i] = i < head.size ? entries[i].row : kNoRow;
   }
 
  private:
   struct Head {
     std::int64_t size = 0;
-    T worst = std::numeric_limits<T>::infinity();
     bool is_locked = false;
     bool is_bypassed = false;
   };
 
-  /// A short queue is kept sorted, a long one as a max-heap.
-  bool is_heap() const { return k_ > 64; }
+  /// A short queue is kept sorted. A long one piles up in any order, and is cut back to k when it
+  /// has doubled, which costs far less than a heap. In both, entry k - 1 is the one to beat.
+  static constexpr std::int64_t kLongestSorted = 32;
+  static std::int64_t room(std::int64_t k) { return k > kLongestSorted ? 2 * k : k; }
 
   Head& head_of(std::int64_t query) const { return heads_[query - first_]; }
-  Neighbor<T>* entries_of(std::int64_t query) const { return &entries_[(query - first_) * k_]; }
+  Neighbor<T>* entries_of(std::int64_t query) const {
+    return &entries_[(query - first_) * room(k_)];
+  }
 
   [[gnu::always_inline]] bool insert(std::int64_t query, Neighbor<T> neighbor) {
     Head& head = head_of(query);
     Neighbor<T>* const entries = entries_of(query);
-    const Neighbor<T>& last = entries[is_heap() ? 0 : k_ - 1];
-    if (head.size < k_) {
-      ++head.size;
-    } else if (!(neighbor < last)) {
-      return false;
-    } else if (is_heap()) {
-      std::pop_heap(entries, entries + k_);
+    const Neighbor<T>& last = entries[k_ - 1];
+    if (head.size >= k_ && !(neighbor < last)) return false;
+    if (k_ > kLongestSorted) {
+      entries[head.size++] = neighbor;
+      if (head.size != k_ && head.size != 2 * k_) return true;
+      std::nth_element(entries, entries + k_ - 1, entries + head.size);
+      head.size = k_;
+    } else {
+      head.size = std::min(head.size + 1, k_);
+      std::int64_t place = head.size - 1;
+      for (; place > 0 && neighbor < entries[place - 1]; --place) {
+        entries[place] = entries[place - 1];
+      }
+      entries[place] = neighbor;
+      if (head.size < k_) return true;
     }
-    std::int64_t place = head.size - 1;
-    for (; !is_heap() && place > 0 && neighbor < entries[place - 1]; --place) {
-      entries[place] = entries[place - 1];
-    }
-    entries[place] = neighbor;
-    if (is_heap()) std::push_heap(entries, entries + head.size);
-    if (head.size == k_)
-      std::atomic_ref(head.worst).store(last.distance, std::memory_order_relaxed);
+    std::atomic_ref(worst_[query - first_]).store(last.distance, std::memory_order_relaxed);
     return true;
   }
 
   std::int64_t k_;
   bool is_shared_;
   std::int64_t first_ = 0;
+  /// Apart from the heads, because all threads read it and it changes less often.
+  bench::cpu::Buffer<T> worst_;
   bench::cpu::Buffer<Head> heads_;
   bench::cpu::Buffer<Neighbor<T>> entries_;
 };

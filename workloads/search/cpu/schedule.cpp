@@ -13,6 +13,8 @@ namespace {
 /// For a block, and again for a chunk.
 constexpr std::int64_t kCacheBytes = 256 << 10;
 constexpr std::int64_t kMaxBlockPanels = 8;
+/// Bounds the memory of a block's queues.
+constexpr std::int64_t kMaxBlockNeighbors = 1 << 15;
 /// Enough that the threads finish together.
 constexpr std::int64_t kTurnsPerThread = 32;
 
@@ -31,7 +33,8 @@ Schedule::Schedule(const Sizes& sizes, int panel_width, std::int64_t point_bytes
   const std::int64_t chunks = ceil_div(sizes.rows, chunk_size_);
   const std::int64_t panels = ceil_div(sizes.queries, panel_width);
   const std::int64_t block_panels =
-      std::min({cached_points / panel_width, ceil_div(panels, threads), panels * chunks / turns});
+      std::min({cached_points / panel_width, kMaxBlockNeighbors / sizes.k / panel_width,
+                ceil_div(panels, threads), panels * chunks / turns});
   block_size_ = between_one_and(kMaxBlockPanels, block_panels) * panel_width;
   parts_ = between_one_and(chunks, ceil_div(turns, std::max<std::int64_t>(blocks(), 1)));
 }

@@ -83,22 +83,26 @@ HWY_INLINE void multiply_tile(const FilterJob& job, int first_row, Tile<Products
 template <class Products>
 HWY_INLINE void keep_strips(const FilterJob& job, int first_row, const Tile<Products>& sums,
                             KeptStrips* kept) {
-  const Terms* const terms = job.chunk.terms + first_row;
-  const Floats row_limit = loosest_row_limit(job, first_row);
-  HWY_UNROLL(8) for (int v = 0; v < Products::kVectors; ++v) {
-    // Always stored, and overwritten unless it is kept: a branch here would be mispredicted.
-    const int count = kept[v].count;
-    Strip& strip = kept[v].strips[count];
-    Floats least;
-    HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
-      const Floats scores = Products::score(sums[row][v], terms[row], job.panel, v * kWidth);
-      hn::Store(scores, kFloats, strip.scores[row]);
-      least = row == 0 ? scores : hn::Min(least, scores);
+  constexpr int kVectors = Products::kVectors;
+  // Always stored, and overwritten unless it is kept: a branch here would be mispredicted.
+  Strip* strips[kVectors];
+  for (int v = 0; v < kVectors; ++v) strips[v] = &kept[v].strips[kept[v].count];
+  Floats least[kVectors];
+  // Row by row, or the terms of all rows would crowd the sums out of their registers.
+  HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
+    const Terms terms = job.chunk.terms[first_row + row];
+    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+      const Floats scores = Products::score(sums[row][v], terms, job.panel, v * kWidth);
+      hn::Store(scores, kFloats, strips[v]->scores[row]);
+      least[v] = row == 0 ? scores : hn::Min(least[v], scores);
     }
-    hn::Store(least, kFloats, strip.least);
+  }
+  const Floats row_limit = loosest_row_limit(job, first_row);
+  HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+    hn::Store(least[v], kFloats, strips[v]->least);
     const Floats limits = hn::Max(hn::LoadU(kFloats, job.query_limits + v * kWidth), row_limit);
-    kept[v].first_rows[count] = first_row;
-    kept[v].count = count + any_under(least, limits);
+    kept[v].first_rows[kept[v].count] = first_row;
+    kept[v].count += any_under(least[v], limits);
   }
 }
 

@@ -99,10 +99,10 @@ TYPED_TEST_SUITE(CpuSearch, Precisions);
 // Distances on the grid are whole numbers, so ties are many and nothing is rounded.
 TYPED_TEST(CpuSearch, EqualsSortingAndGivesTiesToTheLowestRow) {
   for (const Sizes& sizes :
-       {Sizes{1, 1, 1, 1}, Sizes{3, 0, 2, 1}, Sizes{9001, 1, 3, 70}, Sizes{2100, 49, 19, 5},
-        Sizes{1100, 9, 7, 1024}, Sizes{131, 9, 1100, 1}, Sizes{0, 0, 4, 1, Among::other_rows},
-        Sizes{1, 1, 4, 1, Among::other_rows}, Sizes{203, 203, 70, 1, Among::other_rows},
-        Sizes{203, 203, 5, 2, Among::earlier_rows}}) {
+       {Sizes{1, 1, 1, 1}, Sizes{3, 0, 2, 1}, Sizes{9001, 1, 3, 70}, Sizes{2100, 9, 3, 33},
+        Sizes{2100, 49, 19, 5}, Sizes{1100, 9, 7, 1024}, Sizes{131, 9, 1100, 1},
+        Sizes{0, 0, 4, 1, Among::other_rows}, Sizes{1, 1, 4, 1, Among::other_rows},
+        Sizes{203, 203, 70, 1, Among::other_rows}, Sizes{203, 203, 5, 2, Among::earlier_rows}}) {
     const Example<TypeParam> example(sizes, "grid");
     const Rows expected = example.by_sorting();
     for (const Simd simd : available_simd()) {
