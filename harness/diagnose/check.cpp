@@ -12,10 +12,14 @@ namespace bench {
 namespace {
 
 /// From the start of the failing case, so that one which timed out is not tried again and again.
-constexpr double kShrinkingBudgetS = 15;
+constexpr double kShrinkingBudgetS = 30;
 
-/// A race may fail once by chance on a small case. The printed command should fail every time.
-constexpr int kFailuresInARow = 3;
+// The smaller the case, the more seldom a race shows. So that the printed command fails too, such a
+// case must fail several times in a row, and a case that runs alone is tried again while it is
+// quick.
+constexpr int kRacesInARow = 3;
+constexpr int kMostRoundsAlone = 50;
+constexpr double kRoundsAloneS = 1;
 
 class Checking {
  public:
@@ -33,7 +37,8 @@ class Checking {
       const Stopwatch watch;
       const bool is_selected = plan.selected && &trial == trials.data();
       const std::optional<Finding> finding =
-          is_selected ? examiner_.examine(trial) : examine_unless_refused(trial);
+          is_selected ? examine_selected(trial, plan.awkward ? 1 : kMostRoundsAlone)
+                      : examine_unless_refused(trial);
       if (!finding) {
         --result.cases;
       } else if (finding->status == Status::ok) {
@@ -49,7 +54,8 @@ class Checking {
         result.message = finding->message;
         if (!is_failure(result.status)) return result;
         show("shrinking a failure");
-        result.failure = example_of(plan.awkward ? shrunk(trial, watch, result) : trial);
+        const int in_a_row = finding->changes.empty() ? 1 : kRacesInARow;
+        result.failure = example_of(plan.awkward ? shrunk(trial, in_a_row, watch, result) : trial);
         return result;
       }
     }
@@ -58,6 +64,16 @@ class Checking {
   }
 
  private:
+  Finding examine_selected(const Case& which, int rounds) {
+    const Stopwatch watch;
+    Finding finding = examiner_.examine(which);
+    while (finding.status == Status::ok && --rounds > 0 && watch.seconds() < kRoundsAloneS) {
+      Finding again = examiner_.examine(which);
+      if (again.status != Status::ok || finding.changes.empty()) finding = std::move(again);
+    }
+    return finding;
+  }
+
   std::optional<Finding> examine_unless_refused(const Case& which) {
     try {
       return examiner_.examine(which);
@@ -67,12 +83,12 @@ class Checking {
   }
 
   /// Keeps `result.message` true of the case that it returns.
-  Case shrunk(Case smallest, const Stopwatch& watch, CheckResult& result) {
+  Case shrunk(Case smallest, int in_a_row, const Stopwatch& watch, CheckResult& result) {
     const auto fails = [&](const Params& params) {
       const std::optional<Case> candidate = case_with(base_, params, smallest.request.precision);
       if (!candidate) return false;
       std::optional<Finding> finding;
-      for (int time = 0; time < kFailuresInARow; ++time) {
+      for (int time = 0; time < in_a_row; ++time) {
         if (watch.seconds() > kShrinkingBudgetS) return false;
         finding = examine_unless_refused(*candidate);
         if (!finding || finding->status != result.status) return false;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/analysis/statistics.hpp"
+#include "harness/core/error.hpp"
 #include "harness/core/stopwatch.hpp"
 #include "harness/core/text.hpp"
 #include "harness/measure/sampling.hpp"
@@ -227,7 +228,13 @@ Result measure(PreparedCase& prepared, const Entrant& entrant, WorkerPool& pool,
     measured.build.update(worker->greeting().build);
     // First, since it may refuse the case, and its threads would disturb a sample.
     prepared.reference();
-    Measurement(prepared, *worker, measured).run(observe);
+    try {
+      Measurement(prepared, *worker, measured).run(observe);
+    } catch (const Unsupported&) {
+      // Declining a case does a worker no harm, and starting another can take seconds.
+      pool.put_back(implementation, settings, std::move(worker));
+      throw;
+    }
     pool.put_back(implementation, settings, std::move(worker));
   });
   if (outcome.status == Status::ok) return measured;
