@@ -48,6 +48,12 @@ Findings noise_findings(bool has_gpu) {
   return all;
 }
 
+bool is_busy(const Findings& noise) {
+  return std::ranges::any_of(noise, [](const Finding& finding) {
+    return finding.is_gap() && finding.subject.ends_with("load");
+  });
+}
+
 Json object_of(const Facts& facts) {
   Json object = Json::object();
   for (const auto& [name, value] : facts) object[name] = value;
@@ -177,7 +183,8 @@ class DoctorCommand final : public Command {
                     Diagnosis& diagnosis) const {
     const std::vector<Ceilings> stored =
         measure_again_ ? std::vector<Ceilings>() : database.ceilings();
-    Findings failures;
+    Findings gaps;
+    bool has_measured = false;
     for (const Ceilings& each : wanted) {
       if (const Ceilings* const known = doctor::find_stored(each, stored)) {
         diagnosis.ceilings.push_back(*known);
@@ -188,13 +195,18 @@ class DoctorCommand final : public Command {
         diagnosis.ceilings.push_back(doctor::measure_ceilings(each, device_));
       } catch (const std::runtime_error& cause) {
         // A GPU that cannot run this build is when the other findings are needed most.
-        failures.push_back({each.device, std::string("not measured: ") + cause.what(),
-                            "close the gaps above, and run `bench doctor` again"});
+        gaps.push_back({each.device, std::string("not measured: ") + cause.what(),
+                        "close the gaps above, and run `bench doctor` again"});
         continue;
       }
       database.add_ceilings(diagnosis.ceilings.back());
+      has_measured = true;
     }
-    diagnosis.sections.set("measuring", failures);
+    if (has_measured && is_busy(diagnosis.sections.at("noise"))) {
+      gaps.push_back({"ceilings", "measured on a busy machine, so they may be low",
+                      "run `bench doctor --measure` when it is idle"});
+    }
+    diagnosis.sections.set("measuring", gaps);
   }
 
   bool measure_again_ = false;

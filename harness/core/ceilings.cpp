@@ -47,13 +47,10 @@ std::optional<CeilingShare> arithmetic_share(const Result& result, const Ceiling
 }
 
 std::optional<CeilingShare> memory_share(const Result& result, const Ceilings& ceilings) {
-  const double uncached_bytes = result.bytes - ceilings.cache_bytes;
-  // A GPU's cache is flushed before each sample; a CPU's is not.
-  const double travelling_bytes = ceilings.device == "cpu" ? uncached_bytes : result.bytes;
-  if (travelling_bytes <= 0 || ceilings.memory_bytes_per_s <= 0) return std::nullopt;
+  if (result.bytes <= 0 || ceilings.memory_bytes_per_s <= 0) return std::nullopt;
   const double possible_bytes = ceilings.memory_bytes_per_s * *result.median_s;
   CeilingShare found{"memory", result.bytes / possible_bytes};
-  if (uncached_bytes > kMemoryMargin * possible_bytes) {
+  if (result.bytes - ceilings.cache_bytes > kMemoryMargin * possible_bytes) {
     found.warning = "the declared bytes take " +
                     seconds_text(result.bytes / ceilings.memory_bytes_per_s) +
                     " at the measured memory ceiling: some work may be untimed. If the machine "

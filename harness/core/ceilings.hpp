@@ -52,8 +52,7 @@ const Ceilings* ceilings_for(const Result& result, const Facts& machine,
 
 /// Of memory and arithmetic, the one whose declared work takes longer bounds a result. Arithmetic
 /// is that of its precision or, if it outruns that by filtering in a narrower type, the next that
-/// it does not outrun. Memory does not bound a CPU case that fits in the caches. Empty without a
-/// time, or where nothing bounds it.
+/// it does not outrun. Empty without a time, or without declared work.
 std::optional<CeilingShare> share_of_ceiling(const Result& result, const Ceilings& ceilings);
 
 }  // namespace bench

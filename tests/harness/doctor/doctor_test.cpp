@@ -158,7 +158,7 @@ TEST(CeilingShare, FollowsAFilterToItsNarrowerTypeAndAllowsForSymmetry) {
 }
 
 TEST(CeilingShare, AllowsForCaches) {
-  EXPECT_FALSE(share("cpu", 4e7, 0, 1e-4));
+  EXPECT_THAT(share("cpu", 4e7, 1e6, 1e-4), is_share("memory", 40));
   EXPECT_THAT(share("cpu", 6e7, 0, 0.002), is_share("memory", 3));
   EXPECT_THAT(share("cuda", 4e7, 0, 0.008), is_share("memory", 0.5));
 }
