@@ -56,7 +56,7 @@ class Database {
   /// The workloads that have results.
   std::vector<std::string> workloads() const;
 
-  /// Each trend's latest `limit` points from runs that started no later than `until`.
+  /// Each trend's latest `limit` points: from all runs, or the last 500 that started by `until`.
   std::vector<Trend> trends(const std::string& workload, std::size_t limit,
                             const std::optional<std::string>& until = std::nullopt) const;
 

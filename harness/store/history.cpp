@@ -21,14 +21,16 @@ constexpr const char* kRecentRuns = R"(
   FROM (SELECT * FROM runs ORDER BY started_at DESC, id DESC LIMIT ?) AS runs
   ORDER BY started_at, id)";
 
-/// `series` is equal for the results that belong to one trend.
+/// `series` is equal for the results that belong to one trend. A report, which names its
+/// run's start as ?2, looks back only so far, so that it stays quick however the file grows.
 constexpr const char* kTimings = R"(
   SELECT json_array(impl, preset, precision, params, threads, tolerance, hardware,
                     (SELECT group_concat(hash) FROM inputs
                      WHERE inputs.result_id = timings.result_id)) AS series,
          result_id
   FROM timings
-  WHERE workload = ?1 AND (?2 IS NULL OR started_at <= ?2)
+  WHERE workload = ?1 AND (?2 IS NULL OR run_id IN (
+    SELECT id FROM runs WHERE started_at <= ?2 ORDER BY started_at DESC LIMIT 500))
   ORDER BY started_at DESC, run_id DESC, result_id)";
 
 constexpr const char* kPoint = R"(

@@ -60,7 +60,8 @@ function leadCell(kase) {
   if (!winnerOf(kase)) {
     return ["too close to call", el("small", {}, `${first.impl}, ${second.impl}`)];
   }
-  return [implName(first.impl), el("small", {}, `${times(leadOf(kase) ?? 1)} over ${second.impl}`)];
+  const lead = el("small", {}, `${times(leadOf(kase) ?? 1)} over ${second.impl}`);
+  return [implName(first.impl), lead, toleranceNote(first)];
 }
 
 /** @type {(model: Model, baseline: string) => HTMLElement} */
