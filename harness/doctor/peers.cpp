@@ -17,7 +17,8 @@ Finding examine_peer(const Implementation& peer) {
       if (package != "python") versions.push_back(join({package, version}, " "));
     }
   });
-  if (outcome.status == Status::ok) return {peer.name, join(versions, ", ")};
+  if (outcome.status == Status::ok)
+    return {peer.name, versions.empty() ? "installed" : join(versions, ", ")};
   // "needs faiss: python3 -m pip install faiss-cpu"
   const std::string& message = outcome.message;
   const std::size_t colon = message.find(": ");
