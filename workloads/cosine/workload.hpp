@@ -36,11 +36,6 @@ inline Sizes sizes_of(const Problem& problem) {
   return {.count = vectors[0], .dim = vectors[1], .among = among_of(problem.params)};
 }
 
-/// False where the user forces the plain fused path.
-inline bool allows_tensor_cores(const Problem& problem) {
-  return problem.params.text("tensor_cores") != "off";
-}
-
 /// The arrays of a call. Can be passed to a CUDA kernel by value.
 template <class T>
 struct Data {

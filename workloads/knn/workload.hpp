@@ -34,11 +34,6 @@ inline Sizes sizes_of(const Problem& problem) {
           .classes = problem.params.integer("classes")};
 }
 
-/// False where the user forces the plain fused path.
-inline bool allows_tensor_cores(const Problem& problem) {
-  return problem.params.text("tensor_cores") != "off";
-}
-
 /// The arrays of a call. Can be passed to a CUDA kernel by value.
 template <class T>
 struct Data {

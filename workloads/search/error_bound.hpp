@@ -41,15 +41,17 @@ class ErrorBound {
   static constexpr float kUndecided = -std::numeric_limits<float>::infinity();
 
   /// `displacement` is how far a point may be from its true place before it is rounded, after
-  /// scaling. The rounding of the shift itself is allowed for.
-  ErrorBound(const OperandFormat& format, std::int64_t dim, double displacement = 0) {
+  /// scaling; the rounding of the shift itself is allowed for. `lift` is a constant that the caller
+  /// adds into the sum of every score, and takes off again.
+  ErrorBound(const OperandFormat& format, std::int64_t dim, double displacement = 0,
+             double lift = 0) {
     // Tensor cores truncate each of the 9 or 17 addends of a step, and then their sum.
     const double summing = (1.25 * static_cast<double>(round_up(dim, 16)) + 16) * 0x1p-23;
     const double rounding = (format.roundoff + 0x1p-22) * (1 + summing);
     const double outward = std::sqrt(1 + 3 * summing) / (1 - rounding);
     const double moved = std::sqrt(static_cast<double>(dim)) * format.underflow + displacement;
     noise_per_square_ = static_cast<float>(6 * summing);
-    noise_floor_ = static_cast<float>(static_cast<double>(dim) * 0x1p-120);
+    noise_floor_ = static_cast<float>(2 * summing * lift + static_cast<double>(dim) * 0x1p-120);
     stretch_ = static_cast<float>(outward * (1 + rounding) / std::sqrt(1 - 3 * summing));
     slack_per_norm_ = static_cast<float>(4 * outward * rounding);
     slack_floor_ = static_cast<float>(4 * outward * moved * (1 + summing));

@@ -1,0 +1,163 @@
+#include "workloads/search/filter_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "harness/core/math.hpp"
+
+namespace bench::search {
+namespace {
+
+constexpr std::int64_t kMaxK = 256;
+constexpr std::int64_t kMaxDim = 8192;
+/// Kernels number rows with an int.
+constexpr std::int64_t kMaxRows = std::numeric_limits<int>::max() - 2 * kTileSize;
+constexpr int kMaxFinalists = 1024;
+constexpr int kMinCapacity = 16;
+constexpr double kCandidateBytes = 8;
+/// What a sweep may expect to keep in L2.
+constexpr int kCacheBytes = 32 << 20;
+/// Workers that share rows would drift apart in a longer run.
+constexpr int kLongestRun = 256;
+/// On an H100, collecting one candidate takes as long as this many multiply-adds of the tiles.
+constexpr double kProductsPerCandidate = 35000;
+
+double real(std::int64_t count) { return static_cast<double>(count); }
+
+double point_bytes(const FilterPlan& plan) { return 2.0 * kSliceWidth * plan.slices + 4; }
+
+/// Beside its point: a threshold, a count, and a list that first holds the groups' maxima.
+double list_bytes(const FilterPlan& plan) {
+  return 8 + std::max(kCandidateBytes * plan.capacity, 4.0 * plan.groups);
+}
+
+double packed_bytes(const FilterPlan& plan, std::int64_t points) {
+  return point_bytes(plan) * real(round_up(points, kTileSize));
+}
+
+/// The first pass costs rows / stride scores a query, and leaves k * stride candidates. With k = 1
+/// most of those are never collected, because each one raises the threshold.
+int choose_stride(const SearchShape& shape, int groups) {
+  const double products = real(shape.rows) * real(std::max<std::int64_t>(shape.dim, 64));
+  const double cheapest = std::sqrt(products / kProductsPerCandidate / real(shape.k));
+  const double stride = shape.k == 1 ? std::min(4 * cheapest, 128.0) : std::min(cheapest, 32.0);
+  const double sample = std::max(real(shape.rows) / stride, 2.0 * groups);
+  return static_cast<int>(ceil_div(shape.rows, round_up(std::llround(sample), kTileSize)));
+}
+
+/// Long enough for a warp to have found two rounds of work for its 32 lanes.
+int choose_drain_period(const SearchShape& shape, int stride) {
+  constexpr double kScoresPerWarp = 16.0 * kTileSize;
+  const double finds_per_tile = kScoresPerWarp * real(shape.k) * stride / real(shape.rows);
+  return static_cast<int>(std::clamp(2 * 32 / finds_per_tile, 1.0, 1024.0));
+}
+
+// The next two are fitted to an H100. Only their ratio is used.
+double plain_ns(const SearchShape& shape) {
+  const double rows = real(shape.rows);
+  const double queries = real(round_up(shape.queries, shape.queries <= 64 ? 32 : 128));
+  const double per_pair = shape.pairs == Pairs::all ? 5e-4 + 8.5e-5 * real(shape.dim)
+                                                    : 7.5e-4 + 2.5e-5 * real(shape.dim);
+  const double words = shape.precision == DType::f32 ? 1 : 2;
+  const double per_neighbour = 0.15 + 5.5e-5 * rows;
+  return 15e3 + 80 * real(shape.dim) +
+         queries * (rows * per_pair * words + real(shape.k) * per_neighbour);
+}
+
+double filter_ns(const SearchShape& shape) {
+  const double rows = real(shape.rows);
+  const double width = real(round_up(shape.dim, kSliceWidth));
+  const double bytes = real(shape.dim * size_of(shape.precision));
+  const double per_pair = std::max(2.7e-4, (shape.pairs == Pairs::all ? 3.3e-6 : 1.7e-6) * width);
+  const double per_query = 1.5 + real(shape.k) * (0.2 + 3e-4 * bytes);
+  return 60e3 + rows * (bytes + 4 * width) / 2700 +
+         rows * real(round_up(shape.queries, kTileSize)) * per_pair +
+         real(shape.queries) * per_query;
+}
+
+std::int64_t whole_tiles(double points, std::int64_t most) {
+  return std::min(static_cast<std::int64_t>(points / kTileSize) * kTileSize, most);
+}
+
+}  // namespace
+
+TensorCores tensor_cores_of(const Params& params) {
+  const std::string& choice = params.text("tensor_cores");
+  if (choice == "on") return TensorCores::on;
+  if (choice == "portable") return TensorCores::portable;
+  return choice == "off" ? TensorCores::off : TensorCores::automatic;
+}
+
+bool filter_pays(const SearchShape& shape) {
+  // Data that defeats the filter costs both searches, which should stay near the plain one's time.
+  // For long points the plain search is so slow that any gain is worth that risk.
+  const double worthwhile = shape.dim < 256 ? 0.4 : 0.9;
+  return shape.queries > 8 && filter_ns(shape) < worthwhile * plain_ns(shape);
+}
+
+std::optional<FilterPlan> plan_filter(const SearchShape& shape, double memory) {
+  if (shape.queries == 0 || shape.rows > kMaxRows || shape.k > kMaxK || shape.dim > kMaxDim) {
+    return std::nullopt;
+  }
+  // Distances crowd together as dim grows, so more of them fall within the error bound.
+  const int near = static_cast<int>(shape.k * (3 + shape.dim / 256));
+  FilterPlan plan;
+  plan.slices = static_cast<int>(ceil_div(shape.dim, kSliceWidth));
+  plan.groups = std::min(round_up(near, kGroupsPerBlock), kMaxFinalists);
+  plan.stride = choose_stride(shape, plan.groups);
+  plan.head = shape.pairs == Pairs::earlier && plan.stride > 1 ? kTileSize : 0;
+  plan.sampled = plan.head + static_cast<int>(shape.rows / plan.stride);
+  plan.drain_period = choose_drain_period(shape, plan.stride);
+  plan.capacity = shape.k == 1 ? 256 : std::max(plan.stride * (near + 24), 128);
+  plan.panel = shape.rows;
+  plan.batch = shape.queries;
+  memory -= packed_bytes(plan, plan.sampled);
+
+  if (shape.pairs == Pairs::all) {
+    plan.panel = whole_tiles(0.8 * memory / point_bytes(plan), shape.rows);
+    if (plan.panel <= 0) return std::nullopt;
+    memory -= packed_bytes(plan, plan.panel);
+    const std::int64_t most = whole_tiles(memory / (point_bytes(plan) + list_bytes(plan)),
+                                          round_up(std::min(shape.queries, kMaxRows), kTileSize));
+    if (most <= 0) return std::nullopt;
+    plan.batch = round_up(ceil_div(shape.queries, ceil_div(shape.queries, most)), kTileSize);
+  } else {
+    // A tile serves its rows as well as its columns, so all lists are open at once.
+    memory -= packed_bytes(plan, shape.rows);
+    const double each = memory / real(round_up(shape.rows, kTileSize)) - 8;
+    if (each < std::max(kMinCapacity * kCandidateBytes, 4.0 * plan.groups)) return std::nullopt;
+    plan.capacity = static_cast<int>(std::min<double>(plan.capacity, each / kCandidateBytes));
+  }
+  plan.finalists = std::min({plan.capacity, std::max(2 * near, 256), kMaxFinalists});
+  return plan;
+}
+
+double bytes_of(const SearchShape& shape, const FilterPlan& plan) {
+  return packed_bytes(plan, plan.sampled) + packed_bytes(plan, plan.panel) +
+         (shape.pairs == Pairs::all ? packed_bytes(plan, plan.batch) : 0) +
+         list_bytes(plan) * real(round_up(plan.batch, kTileSize));
+}
+
+Sweep balance(Sweep tiles, int slices, int workers, int longest_run) {
+  const int columns_in_cache = kCacheBytes / (kTileSize * kSliceWidth * 2 * slices);
+  tiles.band = tiles.columns <= columns_in_cache ? tiles.columns : columns_in_cache / 2;
+  const std::int64_t height = tiles.end_row - tiles.first_row;
+  if (tiles.triangular) {
+    // Runs on the diagonal are cut short, and only many runs to a worker even that out.
+    const std::int64_t run = height * tiles.columns / (96 * std::int64_t{workers});
+    tiles.run = static_cast<int>(std::clamp<std::int64_t>(run, 1, std::min(longest_run, 32)));
+    return tiles;
+  }
+  // Starting a run costs about as much as two tiles.
+  const auto duration = [&](std::int64_t run) {
+    return ceil_div(ceil_div(height, run) * tiles.columns, workers) * (run + 2);
+  };
+  tiles.run = 1;
+  for (int run = 2; run <= std::min(longest_run, kLongestRun); ++run) {
+    if (duration(run) < duration(tiles.run)) tiles.run = run;
+  }
+  return tiles;
+}
+
+}  // namespace bench::search
