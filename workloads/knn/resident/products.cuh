@@ -17,18 +17,19 @@ struct QueryOperand {
 /// query g + 8.
 using Scores = float4[kOctetsPerPage];
 
-struct MmaProducts {
+class MmaProducts {
+ public:
   static constexpr bool kCompiled = BENCH_HAS_MMA;
 
-  __device__ static void publish_pages() {}
-  template <int kLater>
-  __device__ static void finish(Scores&) {}
+  __device__ explicit MmaProducts(const Octet* octets) : octets_(octets) {}
 
-  __device__ static void start(Scores& scores, const QueryOperand& queries, const Octet* page) {
+  __device__ static void publish_pages() {}
+
+  __device__ void multiply(Scores& scores, const QueryOperand& queries, int page) const {
     const int lane = lane_index();
 #pragma unroll
     for (int i = 0; i < kOctetsPerPage; ++i) {
-      const Octet& octet = page[i];
+      const Octet& octet = octets_[page * kOctetsPerPage + i];
       scores[i] = search::multiply_add(
           queries.coordinates, {octet.coordinates[0][lane], octet.coordinates[1][lane]}, {});
       asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 "
@@ -37,50 +38,59 @@ struct MmaProducts {
           : "r"(queries.extras.x), "r"(queries.extras.y), "r"(octet.extras[lane]));
     }
   }
+
+ private:
+  const Octet* octets_;
 };
 
 /// All four warps of a warpgroup must call together.
-struct WgmmaProducts {
+class WgmmaProducts {
+ public:
 #ifndef __CUDA_ARCH_FEAT_SM90_ALL
   static constexpr bool kCompiled = false;
 #else
   static constexpr bool kCompiled = true;
+
+  __device__ explicit WgmmaProducts(const Octet* octets)
+      : first_(search::uniform(search::hopper::describe(octets) | kMatrixStep << 16)) {}
 
   /// By each thread that wrote to them, before the barrier.
   __device__ static void publish_pages() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
 
-  __device__ static void start(Scores& scores, const QueryOperand& queries, const Octet* page) {
+  __device__ void multiply(Scores& scores, const QueryOperand& queries, int page) const {
+    const unsigned extras = first_ + page * kOctetsPerPage * kOctetStep;
     search::hopper::begin_products();
-    multiply<false>(scores, queries.coordinates, page[0].coordinates);
+    start<false>(scores, queries.coordinates, extras + kMatrixStep);
     // A product is 16 wide. Zeros cancel the coordinates that follow the extras.
-    multiply<true>(scores, {queries.extras.x, queries.extras.y, 0, 0}, page[0].extras);
+    start<true>(scores, {queries.extras.x, queries.extras.y, 0, 0}, extras);
     search::hopper::commit_products();
-  }
-
-  /// Waits for these scores, but not for the `kLater` products that were started after them.
-  template <int kLater>
-  __device__ static void finish(Scores& scores) {
-    search::hopper::wait_for_all_but<kLater>();
-    asm volatile("" : BENCH_FLOAT4_X8(scores, 0)::"memory");
+    asm volatile("wgmma.wait_group.sync.aligned 0;"
+                 : BENCH_FLOAT4_X8(scores, 0), BENCH_FLOAT4_X8(scores, 8)::"memory");
   }
 
  private:
+  /// A descriptor without swizzle holds these two steps, in units of 16 bytes.
+  static constexpr unsigned kMatrixStep = sizeof(Matrix) / 16;
+  static constexpr unsigned kOctetStep = sizeof(Octet) / 16;
+
   template <bool kAccumulate>
-  __device__ static void multiply(Scores& scores, const uint4& queries, const void* rows) {
-    // No swizzle. In units of 16 bytes: the step to the next matrix of an octet, and to the next
-    // octet.
-    constexpr std::uint64_t kLayout = sizeof(Matrix) / 16 << 16 | sizeof(Octet) / 16 << 32;
+  __device__ static void start(Scores& scores, const uint4& queries, unsigned rows) {
     asm volatile(
-        "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
+        "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
         "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "
-        "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31}, "
-        "{%32, %33, %34, %35}, %36, %37, 1, 1, 0;"
-        : BENCH_FLOAT4_X8(scores, 0)
+        "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "
+        "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "
+        "%53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63}, "
+        "{%64, %65, %66, %67}, %68, %69, 1, 1, 0;"
+        : BENCH_FLOAT4_X8(scores, 0), BENCH_FLOAT4_X8(scores, 8)
         : "r"(queries.x), "r"(queries.y), "r"(queries.z), "r"(queries.w),
-          "l"(kLayout | search::hopper::describe(rows)), "n"(int{kAccumulate}));
+          "l"(std::uint64_t{kOctetStep} << 32 | rows), "n"(int{kAccumulate}));
   }
+
+  /// The low word of the first octet's descriptor.
+  unsigned first_;
 #endif
 };
 

@@ -14,12 +14,11 @@ inline constexpr int kDim = 16;
 inline constexpr int kGroups = 32;
 inline constexpr int kMembers = 32;
 inline constexpr int kRows = kGroups * kMembers;
-/// An octet holds members m and m + 16 of four groups. One product covers a page of octets, and two
-/// pages in a row hold all members of their four groups.
-inline constexpr int kGroupsPerOctet = 4;
-inline constexpr int kOctetsPerGroup = kMembers / 2;
-inline constexpr int kOctetsPerPage = 8;
-inline constexpr int kOctets = kRows / 8;
+/// An octet holds members m and m + 16 of four groups. A page holds all their members, and is what
+/// one product covers.
+inline constexpr int kGroupsPerPage = 4;
+inline constexpr int kOctetsPerPage = kMembers / 2;
+inline constexpr int kPages = kGroups / kGroupsPerPage;
 
 /// Added to every score. The ones that matter are then positive, and compare as integers.
 inline constexpr float kLift = search::kFrameRadius * search::kFrameRadius / 2;
@@ -131,7 +130,7 @@ struct alignas(16) Octet {
 template <class T>
 struct TrainingSet {
   typename Point<T>::Row exact[kRows];
-  Octet octets[kOctets];
+  Octet octets[kPages * kOctetsPerPage];
   typename Point<T>::Row centre;
 
   /// By a whole block, which must then synchronise. Rows from `count` on never score.
@@ -144,8 +143,8 @@ struct TrainingSet {
 
       const int group = row % kGroups;
       const int member = row / kGroups;
-      Octet& octet = octets[group / kGroupsPerOctet * kOctetsPerGroup + member % kOctetsPerGroup];
-      const int place = group % kGroupsPerOctet * 2 + member / kOctetsPerGroup;
+      Octet& octet = octets[group / kGroupsPerPage * kOctetsPerPage + member % kOctetsPerPage];
+      const int place = group % kGroupsPerPage * 2 + member / kOctetsPerPage;
       const float half_norm = point.round(centre, *frame.scale, [&](int i, unsigned halves) {
         octet.coordinates[i / 4][4 * place + i % 4] = halves;
       });

@@ -31,7 +31,7 @@ template <class Products>
 class WarpFilter {
  public:
   /// The queries are in the table.
-  __device__ WarpFilter(const Octet* octets, Table& table) : octets_(octets), table_(table) {
+  __device__ WarpFilter(const Octet* octets, Table& table) : products_(octets), table_(table) {
     __syncwarp();
     const int pair = lane_index() % 4;
 #pragma unroll
@@ -108,48 +108,32 @@ class WarpFilter {
     __syncwarp();
   }
 
-  /// Folds the scores of each group and query into a word of the table, starting from 0. The
-  /// product for one half of the queries runs while the scores of the other are folded.
+  /// Folds the scores of each group and query into a word of the table, starting from 0.
   template <class Fold>
   __device__ void reduce_groups(float addend, Fold fold) {
     add_to_scores(addend);
-    Scores scores[kHalves] = {};
-    uint2 words[kHalves] = {};
-    for (int half = 0; half < kHalves; ++half)
-      Products::start(scores[half], operands_[half], octets_);
-#pragma unroll
-    for (int page = 0; page < kOctets; page += kOctetsPerPage) {
-      const int next = page + kOctetsPerPage;
+    Scores scores = {};
+#pragma unroll 2
+    for (int page = 0; page < kPages; ++page) {
 #pragma unroll
       for (int half = 0; half < kHalves; ++half) {
-        if (next == kOctets && half == kHalves - 1) {
-          Products::template finish<0>(scores[half]);
-        } else {
-          Products::template finish<1>(scores[half]);
+        products_.multiply(scores, operands_[half], page);
+        unsigned upper = 0;
+        unsigned lower = 0;
+#pragma unroll
+        for (int octet = 0; octet < kOctetsPerPage; ++octet) {
+          upper = fold(upper, octet, scores[octet].x, scores[octet].y);
+          lower = fold(lower, octet, scores[octet].z, scores[octet].w);
         }
-        fold_page(scores[half], page % kOctetsPerGroup, fold, words[half]);
-        if (next < kOctets) Products::start(scores[half], operands_[half], octets_ + next);
-        if (next % kOctetsPerGroup == 0) {
-          const int group = page / kOctetsPerGroup * kGroupsPerOctet + lane_index() % 4;
-          table_.word(group, upper_query(half)) = words[half].x;
-          table_.word(group, upper_query(half) + 8) = words[half].y;
-          words[half] = {};
-        }
+        const int group = page * kGroupsPerPage + lane_index() % 4;
+        table_.word(group, upper_query(half)) = upper;
+        table_.word(group, upper_query(half) + 8) = lower;
       }
     }
     __syncwarp();
   }
 
-  template <class Fold>
-  __device__ static void fold_page(const Scores& scores, int first_octet, Fold fold, uint2& words) {
-#pragma unroll
-    for (int i = 0; i < kOctetsPerPage; ++i) {
-      words.x = fold(words.x, first_octet + i, scores[i].x, scores[i].y);
-      words.y = fold(words.y, first_octet + i, scores[i].z, scores[i].w);
-    }
-  }
-
-  const Octet* octets_;
+  Products products_;
   Table& table_;
   QueryOperand operands_[kHalves];
 };
