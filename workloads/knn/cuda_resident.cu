@@ -138,7 +138,7 @@ __device__ void answer_queries(const Job<T>& job, const TrainingSet<T>& set, Tab
 /// For any k up to `kPlaces`.
 template <class Products, class T, int kPlaces>
 __global__ void __launch_bounds__(kMaxWarps<T>* kWarpSize, 1)
-    search_resident(const __grid_constant__ Job<T> job, std::int64_t begin, std::int64_t end) {
+    search_resident(const BENCH_GRID_CONSTANT Job<T> job, std::int64_t begin, std::int64_t end) {
   if constexpr (Products::kCompiled) {
     extern __shared__ __align__(128) uint4 shared_set[];
     TrainingSet<T>& set = *reinterpret_cast<TrainingSet<T>*>(shared_set);

@@ -2,12 +2,26 @@
 #pragma once
 
 #include "workloads/search/cuda_common.cuh"
+#include "workloads/search/filter_plan.hpp"
 
 namespace bench::search {
 
 struct alignas(8) Candidate {
   float score;
   int row;
+};
+
+/// Which rows the queries of a batch may be given.
+struct PairRule {
+  Pairs pairs;
+  /// The row that the batch's first query is. Means nothing for Pairs::all.
+  int first_query;
+
+  __device__ bool allows(int row, int query) const {
+    if (pairs == Pairs::all) return true;
+    const unsigned ruled_out = pairs == Pairs::earlier ? std::numeric_limits<int>::max() : 0;
+    return static_cast<unsigned>(row - first_query - query) > ruled_out;
+  }
 };
 
 struct CandidateLists {

@@ -28,6 +28,7 @@ struct CollectJob {
   int drain_period;
   /// The number of the first packed row.
   int first_row;
+  PairRule rule;
 };
 
 /// With `kMirrored` the rows are the queries too, and each pair is offered to both of its points.
@@ -178,7 +179,7 @@ class CollectPass {
       const int bit = __ffs(found) - 1;
       const int row = patch.corner.x + (bit & 2 ? kLowerRow : 0);
       const int column = patch.corner.y + (bit & 4 ? 8 : 0) + (bit & 1);
-      if (operands_.sweep.triangular && row >= column) continue;
+      if (!job_.rule.allows(job_.first_row + row, column)) continue;
       const float4 four = bit & 4 ? patch.right : patch.left;
       const float dot = bit & 2 ? (bit & 1 ? four.w : four.z) : (bit & 1 ? four.y : four.x);
       const int query = bit & 8 ? row : column;

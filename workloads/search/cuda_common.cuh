@@ -12,8 +12,10 @@
 // Older targets compile the kernels empty, and the host never launches them.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
 #define BENCH_HAS_MMA 1
+#define BENCH_GRID_CONSTANT __grid_constant__
 #else
 #define BENCH_HAS_MMA 0
+#define BENCH_GRID_CONSTANT
 #endif
 
 namespace bench::search {

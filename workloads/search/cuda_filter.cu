@@ -89,7 +89,7 @@ Filter<T>::Filter(const SearchShape& shape, const FilterPlan& plan, const Proble
       packer_(shape.dim, shape.unit, problem.max_launch_ms),
       sample_(plan.sampled, plan.slices),
       rows_(plan.panel, plan.slices),
-      queries_(shape.pairs == Pairs::all ? plan.batch : 0, plan.slices),
+      queries_(plan.triangular ? 0 : plan.batch, plan.slices),
       counts_(round_up(plan.batch, kTileSize)),
       thresholds_(counts_.size()),
       candidates_(counts_.size() * std::max(plan.capacity, plan.groups / 2)),
@@ -99,16 +99,16 @@ template <class T>
 void Filter<T>::prepare(Points<T> rows, cudaStream_t stream) const {
   packer_.fit(rows, shape_.rows, stream);
   packer_.pack(rows, sample(), sample_.view(), stream);
-  if (plan_.panel == shape_.rows)
+  if (plan_.panel == shape_.rows) {
     packer_.pack(rows, {static_cast<int>(shape_.rows)}, rows_.view(), stream);
+  }
 }
 
 template <class T>
-CandidateLists Filter<T>::collect(Points<T> rows, Points<T> queries, int count,
-                                  cudaStream_t stream) const {
-  const bool among_rows = shape_.pairs != Pairs::all;
-  const Packed columns = among_rows ? rows_.view() : queries_.view();
-  if (!among_rows) packer_.pack(queries, {count}, columns, stream);
+CandidateLists Filter<T>::collect(Points<T> rows, Points<T> queries, std::int64_t first_query,
+                                  int count, cudaStream_t stream) const {
+  const Packed columns = plan_.triangular ? rows_.view() : queries_.view();
+  if (!plan_.triangular) packer_.pack(queries, {count}, columns, stream);
   const CandidateLists lists{.candidates = candidates_.data(),
                              .counts = counts_.data(),
                              .thresholds = thresholds_.data(),
@@ -116,15 +116,19 @@ CandidateLists Filter<T>::collect(Points<T> rows, Points<T> queries, int count,
                              .capacity = plan_.capacity,
                              .k = static_cast<int>(shape_.k),
                              .bound = packer_.error_bound()};
-  find_thresholds(columns, count, lists, stream);
+  PairRule rule{shape_.pairs, static_cast<int>(first_query)};
+  find_thresholds(columns, count, rule, lists, stream);
 
-  cuda::for_each_launch(shape_.rows, plan_.panel, [&](std::int64_t first, int size) {
-    if (size < shape_.rows) {
+  const bool mirrored = plan_.triangular && shape_.pairs == Pairs::others;
+  if (mirrored) rule.pairs = Pairs::earlier;
+  const std::int64_t end_row = shape_.pairs == Pairs::earlier ? first_query + count : shape_.rows;
+  cuda::for_each_launch(end_row, plan_.panel, [&](std::int64_t first, int size) {
+    if (plan_.panel < shape_.rows) {
       packer_.pack({rows.values + first * rows.dim, rows.dim}, {size}, rows_.view(), stream);
     }
-    const Sweep tiles = tiles_of(size, count, among_rows);
-    const CollectJob job{lists, logs_.data(), plan_.drain_period, static_cast<int>(first)};
-    if (shape_.pairs == Pairs::others) {
+    const Sweep tiles = tiles_of(size, count, plan_.triangular);
+    const CollectJob job{lists, logs_.data(), plan_.drain_period, static_cast<int>(first), rule};
+    if (mirrored) {
       sweep<CollectPass<true>>(rows_.view(), columns, tiles, tiles.end_row, job, stream);
     } else {
       sweep<CollectPass<false>>(rows_.view(), columns, tiles, tiles.end_row, job, stream);
@@ -135,10 +139,10 @@ CandidateLists Filter<T>::collect(Points<T> rows, Points<T> queries, int count,
 }
 
 template <class T>
-void Filter<T>::find_thresholds(const Packed& queries, int count, const CandidateLists& lists,
-                                cudaStream_t stream) const {
+void Filter<T>::find_thresholds(const Packed& queries, int count, const PairRule& rule,
+                                const CandidateLists& lists, cudaStream_t stream) const {
   const SamplePass::Job job{reinterpret_cast<unsigned*>(candidates_.data()), plan_.groups, sample(),
-                            shape_.pairs};
+                            rule};
   const std::int64_t padded = round_up(count, kTileSize);
   cudaMemsetAsync(job.maxima, 0, padded * job.groups * sizeof(unsigned), stream);
   const Sweep tiles = tiles_of(job.sample.count, count, false);

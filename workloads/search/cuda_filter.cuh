@@ -28,13 +28,15 @@ class Filter {
 
   /// Once in a call, before its batches.
   void prepare(Points<T> rows, cudaStream_t stream) const;
-  /// For at most a batch of queries. The lists last until the next batch.
-  CandidateLists collect(Points<T> rows, Points<T> queries, int count, cudaStream_t stream) const;
+  /// For at most a batch of queries, which starts with number `first_query`. The lists last until
+  /// the next batch.
+  CandidateLists collect(Points<T> rows, Points<T> queries, std::int64_t first_query, int count,
+                         cudaStream_t stream) const;
 
  private:
   Sample sample() const { return {plan_.sampled, plan_.stride, plan_.head}; }
-  void find_thresholds(const Packed& queries, int count, const CandidateLists& lists,
-                       cudaStream_t stream) const;
+  void find_thresholds(const Packed& queries, int count, const PairRule& rule,
+                       const CandidateLists& lists, cudaStream_t stream) const;
   template <class Pass>
   void sweep(const Packed& rows, const Packed& columns, Sweep tiles, int longest_run,
              const typename Pass::Job& job, cudaStream_t stream) const;

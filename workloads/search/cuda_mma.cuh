@@ -79,8 +79,8 @@ __device__ inline void multiply_slice(Dots& dots, const Stage& stage) {
 
 template <class Pass>
 __global__ void __launch_bounds__(kThreads, 1)
-    sweep_tiles(const __grid_constant__ Operands operands,
-                const __grid_constant__ typename Pass::Job job) {
+    sweep_tiles(const BENCH_GRID_CONSTANT Operands operands,
+                const BENCH_GRID_CONSTANT typename Pass::Job job) {
 #if BENCH_HAS_MMA
   extern __shared__ __align__(1024) uint4 shared_chunks[];
   Ring& ring = *reinterpret_cast<Ring*>(shared_chunks);

@@ -5,7 +5,6 @@
 
 #include "workloads/search/cuda_candidates.cuh"
 #include "workloads/search/cuda_tile.cuh"
-#include "workloads/search/filter_plan.hpp"
 
 namespace bench::search {
 
@@ -16,7 +15,7 @@ class SamplePass {
     unsigned* maxima;
     int groups;
     Sample sample;
-    Pairs pairs;
+    PairRule rule;
   };
 
   __device__ SamplePass(const Operands& operands, const Job& job) : operands_(operands), job_(job) {
@@ -29,15 +28,13 @@ class SamplePass {
   }
 
   __device__ void take(const TileWalk& walk, const Dots& dots) {
-    if (job_.pairs == Pairs::all) {
+    if (job_.rule.pairs == Pairs::all) {
       keep_best(dots, [](bool, int) { return true; });
     } else {
-      // A pair is ruled out if its row is from 0 to `span` after its column.
-      const unsigned span = job_.pairs == Pairs::earlier ? std::numeric_limits<int>::max() : 0;
-      const unsigned upper = job_.sample.row(upper_row(walk)) - first_column(walk);
-      const unsigned lower = job_.sample.row(upper_row(walk) + kLowerRow) - first_column(walk);
+      const int upper = job_.sample.row(upper_row(walk));
+      const int lower = job_.sample.row(upper_row(walk) + kLowerRow);
       keep_best(dots, [&](bool is_lower, int column) {
-        return (is_lower ? lower : upper) - column > span;
+        return job_.rule.allows(is_lower ? lower : upper, first_column(walk) + column);
       });
     }
     if (walk.ends_run()) publish(walk);

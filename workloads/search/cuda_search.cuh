@@ -151,7 +151,7 @@ class FilteredSearch {
     filter_.prepare(rows, stream);
     cuda::for_each_launch(shape_.queries, plan_.batch, [&](std::int64_t first, int count) {
       const Points<T> queries{query_values + first * rows.dim, rows.dim};
-      const CandidateLists lists = filter_.collect(rows, queries, count, stream);
+      const CandidateLists lists = filter_.collect(rows, queries, first, count, stream);
       rank({rows, queries, lists, leftovers, first, plan_.finalists}, count, task, stream);
     });
     return leftovers_.list();

@@ -14,7 +14,7 @@ constexpr std::int64_t kMaxDim = 8192;
 /// Kernels number rows with an int.
 constexpr std::int64_t kMaxRows = std::numeric_limits<int>::max() - 2 * kTileSize;
 constexpr int kMaxFinalists = 1024;
-constexpr int kMinCapacity = 16;
+
 constexpr double kCandidateBytes = 8;
 /// What a sweep may expect to keep in L2.
 constexpr int kCacheBytes = 32 << 20;
@@ -80,6 +80,28 @@ std::int64_t whole_tiles(double points, std::int64_t most) {
   return std::min(static_cast<std::int64_t>(points / kTileSize) * kTileSize, most);
 }
 
+/// A tile then serves its rows as well as its columns, so all lists must be open at once.
+bool fit_triangle(const SearchShape& shape, double memory, FilterPlan& plan) {
+  const double list = memory / real(round_up(shape.rows, kTileSize)) - point_bytes(plan) - 8;
+  if (shape.pairs == Pairs::all || list < 4.0 * plan.groups) return false;
+  plan.triangular = true;
+  plan.capacity = static_cast<int>(std::min<double>(plan.capacity, list / kCandidateBytes));
+  plan.panel = plan.batch = shape.rows;
+  return true;
+}
+
+/// Rows that do not all fit are packed again for each batch, so they get most of the memory.
+bool fit_in_parts(const SearchShape& shape, double memory, FilterPlan& plan) {
+  plan.panel = whole_tiles(0.8 * memory / point_bytes(plan), shape.rows);
+  if (plan.panel <= 0) return false;
+  memory -= packed_bytes(plan, plan.panel);
+  const std::int64_t most = whole_tiles(memory / (point_bytes(plan) + list_bytes(plan)),
+                                        round_up(std::min(shape.queries, kMaxRows), kTileSize));
+  if (most <= 0) return false;
+  plan.batch = round_up(ceil_div(shape.queries, ceil_div(shape.queries, most)), kTileSize);
+  return true;
+}
+
 }  // namespace
 
 TensorCores tensor_cores_of(const Params& params) {
@@ -110,32 +132,15 @@ std::optional<FilterPlan> plan_filter(const SearchShape& shape, double memory) {
   plan.sampled = plan.head + static_cast<int>(shape.rows / plan.stride);
   plan.drain_period = choose_drain_period(shape, plan.stride);
   plan.capacity = shape.k == 1 ? 256 : std::max(plan.stride * (near + 24), 128);
-  plan.panel = shape.rows;
-  plan.batch = shape.queries;
   memory -= packed_bytes(plan, plan.sampled);
-
-  if (shape.pairs == Pairs::all) {
-    plan.panel = whole_tiles(0.8 * memory / point_bytes(plan), shape.rows);
-    if (plan.panel <= 0) return std::nullopt;
-    memory -= packed_bytes(plan, plan.panel);
-    const std::int64_t most = whole_tiles(memory / (point_bytes(plan) + list_bytes(plan)),
-                                          round_up(std::min(shape.queries, kMaxRows), kTileSize));
-    if (most <= 0) return std::nullopt;
-    plan.batch = round_up(ceil_div(shape.queries, ceil_div(shape.queries, most)), kTileSize);
-  } else {
-    // A tile serves its rows as well as its columns, so all lists are open at once.
-    memory -= packed_bytes(plan, shape.rows);
-    const double each = memory / real(round_up(shape.rows, kTileSize)) - 8;
-    if (each < std::max(kMinCapacity * kCandidateBytes, 4.0 * plan.groups)) return std::nullopt;
-    plan.capacity = static_cast<int>(std::min<double>(plan.capacity, each / kCandidateBytes));
-  }
+  if (!fit_triangle(shape, memory, plan) && !fit_in_parts(shape, memory, plan)) return std::nullopt;
   plan.finalists = std::min({plan.capacity, std::max(2 * near, 256), kMaxFinalists});
   return plan;
 }
 
-double bytes_of(const SearchShape& shape, const FilterPlan& plan) {
+double bytes_of(const FilterPlan& plan) {
   return packed_bytes(plan, plan.sampled) + packed_bytes(plan, plan.panel) +
-         (shape.pairs == Pairs::all ? packed_bytes(plan, plan.batch) : 0) +
+         (plan.triangular ? 0 : packed_bytes(plan, plan.batch)) +
          list_bytes(plan) * real(round_up(plan.batch, kTileSize));
 }
 

@@ -47,6 +47,8 @@ struct FilterPlan {
   int finalists = 0;
   /// Tiles after which the warps of a block sort their finds into the queries' lists.
   int drain_period = 0;
+  /// Where the queries are the rows: one f16 copy serves as both, and each pair is scored once.
+  bool triangular = false;
   /// Rows and queries that are held in f16 at one time.
   std::int64_t panel = 0;
   std::int64_t batch = 0;
@@ -59,7 +61,7 @@ bool filter_pays(const SearchShape& shape);
 std::optional<FilterPlan> plan_filter(const SearchShape& shape, double memory);
 
 /// What the buffers of a plan take.
-double bytes_of(const SearchShape& shape, const FilterPlan& plan);
+double bytes_of(const FilterPlan& plan);
 
 /// Chooses the run and the band of `tiles`, so that `workers` finish together.
 Sweep balance(Sweep tiles, int slices, int workers, int longest_run);

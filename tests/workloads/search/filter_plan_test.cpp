@@ -66,7 +66,7 @@ void expect_plan_within_memory(const SearchShape& shape) {
   const double memory = static_cast<double>(4 * points * shape.dim + 8 * shape.rows) + kSpare;
   const FilterPlan plan = plan_filter(shape, memory).value_or(FilterPlan{});
   ASSERT_GT(plan.stride, 0);
-  EXPECT_LE(bytes_of(shape, plan), memory);
+  EXPECT_LE(bytes_of(plan), memory);
   EXPECT_GE(plan.sampled, shape.k);
   EXPECT_GE(plan.groups, shape.k);
   EXPECT_GE(plan.finalists, shape.k);
@@ -82,6 +82,8 @@ TEST(FilterPlan, KeepsWithinTheSizeOfTheInputs) {
     }
     expect_plan_within_memory(
         {.rows = 200'000, .queries = 200'000, .dim = dim, .pairs = Pairs::earlier});
+    expect_plan_within_memory(
+        {.rows = 50'000'000, .queries = 50'000'000, .dim = dim, .pairs = Pairs::others});
   }
 }
 
