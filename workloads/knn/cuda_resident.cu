@@ -62,12 +62,6 @@ struct Nearest {
   }
 };
 
-__device__ int count_marks(Table& table, unsigned groups) {
-  int count = 0;
-  for (; groups != 0; groups &= groups - 1) count += __popc(table.marks(__ffs(groups) - 1));
-  return count;
-}
-
 /// Measures the marked rows of `groups`. Returns false if they are too many.
 template <class T, int kPlaces>
 __device__ bool rank_candidates(const Point<T>& query, const TrainingSet<T>& set, Table& table,
@@ -77,7 +71,7 @@ __device__ bool rank_candidates(const Point<T>& query, const TrainingSet<T>& set
   for (int measured = 0; (groups | marks) != 0; ++measured) {
     // Counting is slow, and few queries get this far.
     if (measured == kPlaces + 6 &&
-        measured + __popc(marks) + count_marks(table, groups) > kMaxCandidates) {
+        measured + __popc(marks) + table.count_marks(groups) > kMaxCandidates) {
       return false;
     }
     if (marks == 0) {

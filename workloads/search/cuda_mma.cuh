@@ -63,17 +63,22 @@ __device__ inline uint4 load_matrices(const uint4* row) {
   return matrices;
 }
 
+/// Sixteen coordinates at a time, because the operands of a whole slice would not fit the
+/// registers.
 __device__ inline void multiply_slice(Dots& dots, const Stage& stage) {
   const int lane = lane_index();
-  const int row = warp_index() * 16 + lane % 16;
-  const uint4 first_half = load_matrices(stage.rows + chunk_position(row, lane / 16));
-  const uint4 second_half = load_matrices(stage.rows + chunk_position(row, 2 + lane / 16));
-  const uint4* columns = stage.columns + chunk_position(lane % 8, lane / 8);
+#pragma unroll 1
+  for (int chunk = 0; chunk < kChunksPerSlice; chunk += 2) {
+    const uint4 rows = load_matrices(
+        stage.rows + chunk_position(warp_index() * 16 + lane % 16, chunk + lane / 16));
+    const uint4* columns =
+        stage.columns + chunk_position(lane / 16 * 8 + lane % 8, chunk + lane / 8 % 2);
 #pragma unroll
-  for (int pair = 0; pair < kColumnPairs; ++pair) {
-    const uint4 eight = load_matrices(columns + pair * 8 * kChunksPerSlice);
-    dots[pair] = multiply_add(first_half, {eight.x, eight.y}, dots[pair]);
-    dots[pair] = multiply_add(second_half, {eight.z, eight.w}, dots[pair]);
+    for (int pair = 0; pair < kColumnPairs; pair += 2) {
+      const uint4 sixteen = load_matrices(columns + pair * 8 * kChunksPerSlice);
+      dots[pair] = multiply_add(rows, {sixteen.x, sixteen.y}, dots[pair]);
+      dots[pair + 1] = multiply_add(rows, {sixteen.z, sixteen.w}, dots[pair + 1]);
+    }
   }
 }
 

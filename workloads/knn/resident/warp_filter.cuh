@@ -24,6 +24,12 @@ union Table {
 
   /// After `WarpFilter::mark`, bit m is set if member m is a candidate of this lane's query.
   __device__ unsigned marks(int group) { return ~word(group, lane_index()); }
+
+  __device__ int count_marks(unsigned groups) {
+    int count = 0;
+    for (; groups != 0; groups &= groups - 1) count += __popc(marks(__ffs(groups) - 1));
+    return count;
+  }
 };
 
 /// Each lane passes its own query's figures and gets its own query's results.
