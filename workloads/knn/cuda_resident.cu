@@ -199,8 +199,7 @@ bool ResidentSearch<T>::suits(const Problem& problem) {
   const Sizes sizes = sizes_of(problem);
   const bool forced = search::tensor_cores_of(problem.params) != search::TensorCores::automatic;
   // A query costs the same however short the training set is, unlike in the plain search.
-  const bool pays =
-      sizes.query_size >= 4096 && sizes.train_size * (sizes.dim + 6) * sizeof(T) >= 30000;
+  const bool pays = sizes.query_size >= 4096 && sizes.train_size * (sizes.dim + 6) >= 7500;
   return sizes.dim <= kDim && sizes.k <= kMaxK && sizes.train_size <= kRows && (forced || pays) &&
          search::instructions_for(problem) != search::Instructions::none &&
          warps_that_fit<T>() >= kMinWarps;

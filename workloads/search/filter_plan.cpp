@@ -61,7 +61,7 @@ double plain_ns(const SearchShape& shape) {
                                                     : 7.5e-4 + 2.5e-5 * real(shape.dim);
   const double words = shape.precision == DType::f32 ? 1 : 2;
   const double per_neighbour = 0.15 + 5.5e-5 * rows;
-  return 15e3 + 80 * real(shape.dim) +
+  return 15e3 + 40 * real(shape.dim) +
          queries * (rows * per_pair * words + real(shape.k) * per_neighbour);
 }
 
@@ -71,9 +71,10 @@ double filter_ns(const SearchShape& shape) {
   const double bytes = real(shape.dim * size_of(shape.precision));
   const double per_pair = std::max(2.7e-4, (shape.pairs == Pairs::all ? 3.3e-6 : 1.7e-6) * width);
   const double per_query = 1.5 + real(shape.k) * (0.2 + 3e-4 * bytes);
-  return 60e3 + rows * (bytes + 4 * width) / 2700 +
-         rows * real(round_up(shape.queries, kTileSize)) * per_pair +
-         real(shape.queries) * per_query;
+  // A warp ranks a query, so a few queries take as long as enough to fill the device.
+  const double ranked = std::max(real(shape.queries), 2000.0);
+  return 60e3 + rows * (bytes + 2 * width) / 2700 +
+         rows * real(round_up(shape.queries, kTileSize)) * per_pair + ranked * per_query;
 }
 
 std::int64_t whole_tiles(double points, std::int64_t most) {

@@ -98,6 +98,7 @@ TEST(FilterPlan, PaysOnlyForEnoughWork) {
   EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 100, .dim = 768, .k = 100}));
   EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 10'000, .dim = 16, .k = 10}));
   EXPECT_FALSE(filter_pays({.rows = 1'000'000, .queries = 1, .dim = 768}));
+  EXPECT_FALSE(filter_pays({.rows = 1000, .queries = 100, .dim = 768, .k = 100}));
   EXPECT_FALSE(filter_pays({.rows = 1000, .queries = 1000, .dim = 16}));
 }
 
