@@ -23,7 +23,9 @@ bool have_same_bytes(const Arrays& some, const Arrays& others) {
 /// sizes evenly.
 std::vector<int> thread_counts(const Settings& settings, const Implementation& implementation) {
   std::vector<int> counts{settings.threads};
-  if (implementation.device != "cpu") return counts;
+  const bool is_serial =
+      implementation.origin == Implementation::Origin::built_in && implementation.name == "serial";
+  if (implementation.device != "cpu" || is_serial) return counts;
   for (const int other : {1, 3}) {
     if (other != settings.threads) counts.push_back(other);
   }
