@@ -1,6 +1,7 @@
 #include "reports/result_tables.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/core/text.hpp"
 #include "reports/case_id.hpp"
@@ -14,6 +15,12 @@ constexpr double kArithmeticIntensity = 4;
 
 std::string time_text(std::optional<double> seconds) {
   return seconds ? seconds_text(*seconds) : "";
+}
+
+/// In whole per cent, which is all that 80 columns have room for.
+std::string share_text(const CeilingShare& share) {
+  const long percent = std::lround(share.share * 100);
+  return (share.share < 0.01 ? "<1" : std::to_string(percent)) + "% " + share.ceiling;
 }
 
 std::vector<Table::Note> notes_on(const Standing& row) {
@@ -47,8 +54,7 @@ Table::Row standing_row(const Standing& row, bool counts_flops) {
                      {seconds_text(*time), interval_text(*time, result.interval_s),
                       row.speed_up ? figure_text(*row.speed_up) + "x" : "",
                       work > 0 ? figure_text(work / *time / 1e9) : "",
-                      row.share ? percent_text(row.share->share) + " " + row.share->ceiling : "",
-                      time_text(transfer_time(result))});
+                      row.share ? share_text(*row.share) : "", time_text(transfer_time(result))});
   return shown;
 }
 

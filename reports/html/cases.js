@@ -74,7 +74,8 @@ function errorMeter(result) {
 /** @type {(result: Timed) => Child} */
 function rateCell(result) {
   const { ceiling, ceiling_share } = result;
-  const share = ceiling_share !== null && `${percent(ceiling_share)} of ${ceiling} ceiling`;
+  const share = ceiling_share !== null &&
+    `${ceiling_share < 0.01 ? "<1%" : percent(ceiling_share)} of ${ceiling} ceiling`;
   return [rateText(result), el("small", {}, share)];
 }
 

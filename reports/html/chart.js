@@ -63,6 +63,7 @@ function chart(name, height, x, y, draw) {
   const bottom = height - (x.title ? 42 : 24);
   new ResizeObserver(() => {
     const right = holder.clientWidth - 12;
+    if (right <= left) return;
     /** @type {Frame} */
     const frame = {
       left, right, top, bottom,

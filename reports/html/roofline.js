@@ -64,7 +64,7 @@ function rooflineCard(results, ceilings) {
   const x = { ...logScale([least, most], 0), text: roundFigure, title: "operations per byte" };
   /** @type {Axis} */
   const y = {
-    ...logScale([...rates, Math.min(...rates) / 2, ...peaks, least * memory], 0.15),
+    ...logScale([...rates, Math.min(...rates) / 4, ...peaks, least * memory], 0.15),
     text: (rate) => perSecond(rate, "FLOP", roundFigure),
   };
   /** @type {(frame: Frame) => Child} */
