@@ -8,7 +8,7 @@
 namespace bench::search::cpu {
 namespace {
 
-/// Without a filter, the queries that meet a row while it is in the level 1 cache.
+/// The width of a panel without a filter.
 constexpr int kScanWidth = 16;
 
 /// Early limits are loose, so a filter starts with credit for this share of all pairs.
@@ -121,8 +121,9 @@ void Pass<T>::search(const Context& context, Range block, std::int64_t part) {
     for (std::int64_t first = block.first; first < block.end(); first += panel_width_) {
       const Range panel = piece_of(block, first, panel_width_);
       Range rows = chunk;
-      if (sizes_.among != Among::any_row)
+      if (sizes_.among != Among::any_row) {
         rows.count = std::min(rows.count, panel.end() - rows.first);
+      }
       if (rows.count <= 0) continue;
       pairs += panel.count * rows.count;
       in_vain += meet(context, panel, rows);

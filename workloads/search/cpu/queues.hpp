@@ -49,7 +49,7 @@ class Queues {
 
   /// True if the queue took it.
   [[gnu::always_inline]] bool offer(std::int64_t query, Neighbor<T> neighbor) {
-    if (neighbor.distance > worst(query)) return false;
+    if (loses(query, neighbor)) return false;
     if (!is_shared_) return insert(query, neighbor);
     const std::atomic_ref lock(head_of(query).is_locked);
     while (lock.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
@@ -77,6 +77,7 @@ class Queues {
  private:
   struct Head {
     std::int64_t size = 0;
+    std::int64_t worst_row = 0;
     bool is_locked = false;
     bool is_bypassed = false;
   };
@@ -89,6 +90,14 @@ class Queues {
   Head& head_of(std::int64_t query) const { return heads_[query - first_]; }
   Neighbor<T>* entries_of(std::int64_t query) const {
     return &entries_[(query - first_) * room(k_)];
+  }
+
+  /// Takes no lock, for which threads would queue up where many rows tie. The row that it reads
+  /// may be newer than the distance, but then the neighbour has lost either way.
+  bool loses(std::int64_t query, Neighbor<T> neighbor) const {
+    const T distance = std::atomic_ref(worst_[query - first_]).load(std::memory_order_acquire);
+    if (neighbor.distance != distance) return neighbor.distance > distance;
+    return neighbor.row > std::atomic_ref(head_of(query).worst_row).load(std::memory_order_relaxed);
   }
 
   [[gnu::always_inline]] bool insert(std::int64_t query, Neighbor<T> neighbor) {
@@ -110,7 +119,8 @@ class Queues {
       entries[place] = neighbor;
       if (head.size < k_) return true;
     }
-    std::atomic_ref(worst_[query - first_]).store(last.distance, std::memory_order_relaxed);
+    std::atomic_ref(head.worst_row).store(last.row, std::memory_order_relaxed);
+    std::atomic_ref(worst_[query - first_]).store(last.distance, std::memory_order_release);
     return true;
   }
 
