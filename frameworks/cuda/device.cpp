@@ -71,7 +71,7 @@ class CudaDevice final : public Device {
     check(cudaGetLastError(), "launching a kernel");
     check(cudaEventRecord(stop_.get(), stream), "running the call");
     hold_.release();
-    check(cudaEventSynchronize(stop_.get()), "running the call");
+    check(cudaStreamSynchronize(stream), "running the call");
     const double busy = seconds_to_drain_device();
     const double idle = seconds_to_drain_device();
 

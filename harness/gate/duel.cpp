@@ -3,10 +3,12 @@
 #include <sched.h>
 
 #include <array>
+#include <cstdlib>
 #include <memory>
 
 #include "harness/analysis/gate_rule.hpp"
 #include "harness/core/stopwatch.hpp"
+#include "harness/gate/placement.hpp"
 
 namespace bench {
 namespace {
@@ -29,7 +31,10 @@ Duel::Duel(const PreparedCase& prepared, const Implementation& baseline,
     : prepared_(prepared),
       baseline_{&baseline},
       candidate_{&candidate},
-      hold_streams_(hold_streams) {}
+      hold_streams_(hold_streams) {
+  // On a busy machine, a thread that spins at a barrier keeps the awaited one from running.
+  setenv("OMP_WAIT_POLICY", "passive", /*overwrite=*/0);
+}
 
 double Duel::next_ratio() {
   struct Player {
@@ -51,8 +56,10 @@ double Duel::next_ratio() {
     player.worker->upload(prepared_.inputs());
     player.worker->call(Hold::nothing);
     if (implementation.device != "cpu") continue;
-    // Lone threads share a CPU, and so its neighbours and its clock. An idle team would spin.
-    player.is_team = !player.worker->pin_if_single_threaded(cpu);
+    const pid_t id = player.worker->process_id();
+    player.is_team = !works_alone(id);
+    pin_threads(id, player.is_team ? settings.threads : 1, cpu);
+    // Not every library's idle threads sleep.
     if (player.is_team) player.worker->pause();
   }
 

@@ -1,7 +1,6 @@
 #include "harness/measure/worker.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -143,15 +142,7 @@ Json Worker::ask(const Json& request) {
   return ask(request, "in a call", timeout_s_ + poison_allowance_s_ + kSlackS);
 }
 
-bool Worker::pin_if_single_threaded(int cpu) {
-  const pid_t id = link_->process.id();
-  std::error_code gone;
-  const std::filesystem::directory_iterator threads(fmt::format("/proc/{}/task", id), gone);
-  if (std::distance(begin(threads), end(threads)) != 1) return false;
-  cpu_set_t only{};
-  CPU_SET(cpu, &only);
-  return sched_setaffinity(id, sizeof only, &only) == 0;
-}
+pid_t Worker::process_id() const { return link_->process.id(); }
 
 void Worker::pause() {
   link_->process.signal(SIGSTOP);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -55,8 +57,7 @@ class Worker {
   /// Any other request that may make a call; see RequestHandler.
   nlohmann::ordered_json ask(const nlohmann::ordered_json& request);
 
-  /// If the process has one thread, keeps it on `cpu` and says so.
-  bool pin_if_single_threaded(int cpu);
+  pid_t process_id() const;
   /// Stops the process until its next request, so that spinning threads disturb nobody.
   void pause();
   /// Lets the process end by itself, and gives its exit code.
