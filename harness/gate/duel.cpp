@@ -37,46 +37,50 @@ Duel::Duel(const PreparedCase& prepared, const Implementation& baseline,
 }
 
 double Duel::next_ratio() {
-  struct Player {
-    Side* side;
-    std::unique_ptr<Worker> worker;
-    bool is_team = false;
-  };
   // The coin makes the ratios of equal code symmetric about 1, which is all that the test assumes.
-  std::array players{Player{&baseline_}, Player{&candidate_}};
-  if (coin_() % 2 == 1) std::swap(players[0], players[1]);
-
-  const Settings& settings = prepared_.spec().settings;
-  const int cpu = sched_getcpu();
-  for (Player& player : players) {
-    active_ = player.side;
-    const Implementation& implementation = *player.side->implementation;
-    player.worker = std::make_unique<Worker>(worker_command_of(implementation), settings);
-    player.worker->set_up(prepared_.problem(), settings);
-    player.worker->upload(prepared_.inputs());
-    player.worker->call(Hold::nothing);
-    if (implementation.device != "cpu") continue;
-    const pid_t id = player.worker->process_id();
-    player.is_team = !works_alone(id);
-    pin_threads(id, player.is_team ? settings.threads : 1, cpu);
-    // Not every library's idle threads sleep.
-    if (player.is_team) player.worker->pause();
+  std::array order{&baseline_, &candidate_};
+  if (coin_() % 2 == 1) std::swap(order[0], order[1]);
+  for (Side* side : order) {
+    // A process's memory layout has a speed of its own, so each pair gets new ones. Behind a hold
+    // the host has no part in the time, and a GPU takes a second to open, so there it gets new
+    // arrays.
+    if (!hold_streams_ || side->implementation->device == "cpu") side->worker.reset();
   }
+  const int cpu = sched_getcpu();
+  for (Side* side : order) set_up(*side, cpu);
 
   const Stopwatch watch;
   std::size_t rounds = 0;
   for (; wants_another_round(rounds, watch.seconds()); ++rounds) {
-    for (Player& player : players) {
-      active_ = player.side;
-      const CallTiming timing = player.worker->call(hold_streams_ ? Hold::stream : Hold::nothing);
-      // What a lone thread spends in the scheduler's queue is not its own time.
-      player.side->times_s.push_back(timing.seconds - (player.is_team ? 0 : timing.waited_seconds));
-      if (player.is_team) player.worker->pause();
-    }
+    for (Side* side : order) take_turn(*side);
   }
-  const auto ratio = players[0].is_team || players[1].is_team ? ratio_of_quietest : ratio_of_rounds;
+  const auto ratio = baseline_.is_team || candidate_.is_team ? ratio_of_quietest : ratio_of_rounds;
   return ratio(std::span(baseline_.times_s).last(rounds),
                std::span(candidate_.times_s).last(rounds));
+}
+
+void Duel::set_up(Side& side, int cpu) {
+  active_ = &side;
+  const Settings& settings = prepared_.spec().settings;
+  if (!side.worker)
+    side.worker = std::make_unique<Worker>(worker_command_of(*side.implementation), settings);
+  Worker& worker = *side.worker;
+  worker.set_up(prepared_.problem(), settings);
+  worker.upload(prepared_.inputs());
+  worker.call(Hold::nothing);
+  if (side.implementation->device != "cpu") return;
+  side.is_team = !works_alone(worker.process_id());
+  pin_threads(worker.process_id(), side.is_team ? settings.threads : 1, cpu);
+  if (side.is_team) worker.pause();
+}
+
+void Duel::take_turn(Side& side) {
+  active_ = &side;
+  const CallTiming timing = side.worker->call(hold_streams_ ? Hold::stream : Hold::nothing);
+  // What a lone thread spends in the scheduler's queue is not its own time.
+  side.times_s.push_back(timing.seconds - (side.is_team ? 0 : timing.waited_seconds));
+  // Not every library's idle threads sleep.
+  if (side.is_team) side.worker->pause();
 }
 
 }  // namespace bench

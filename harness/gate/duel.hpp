@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -16,14 +17,15 @@ class Duel {
     const Implementation* implementation = nullptr;
     /// Of all its calls so far.
     std::vector<double> times_s;
+    std::unique_ptr<Worker> worker;
+    bool is_team = false;
   };
 
   Duel(const PreparedCase& prepared, const Implementation& baseline,
        const Implementation& candidate, bool hold_streams);
 
-  /// Starts a fresh worker for each side, since a process's memory layout has a speed of its own,
-  /// and lets them take turns at single calls. Gives candidate over baseline. Throws as Worker
-  /// does.
+  /// Sets both sides up afresh and lets them take turns at single calls. Gives candidate over
+  /// baseline. Throws as Worker does.
   double next_ratio();
 
   const Side& baseline() const { return baseline_; }
@@ -32,6 +34,9 @@ class Duel {
   bool candidate_was_last() const { return active_ == &candidate_; }
 
  private:
+  void set_up(Side& side, int cpu);
+  void take_turn(Side& side);
+
   const PreparedCase& prepared_;
   Side baseline_;
   Side candidate_;
