@@ -27,12 +27,19 @@ std::string extents_text(const std::array<int, 3>& extents) {
   return text;
 }
 
+/// A library's template arguments can fill a screen.
+std::string short_name(const std::string& name) {
+  const std::size_t arguments = name.find('<');
+  if (name.size() <= 48 || arguments == std::string::npos) return name;
+  return name.substr(0, arguments) + "<...>";
+}
+
 Table kernel_table(const std::vector<CompiledKernel>& kernels) {
   Table table{
       .columns = {{"kernel"}, {"for"}, {"registers", true}, {"local", true}, {"spills", true}}};
   for (const CompiledKernel& kernel : kernels) {
     table.rows.push_back(
-        {{kernel.name, fmt::format("sm_{}", kernel.architecture),
+        {{short_name(kernel.name), fmt::format("sm_{}", kernel.architecture),
           kernel.registers ? std::to_string(*kernel.registers) : "", size_text(kernel.local_bytes),
           kernel.spill_bytes ? size_text(*kernel.spill_bytes) : ""}});
   }
@@ -72,13 +79,9 @@ Table launch_table(const std::vector<Launch>& launches) {
   for (const std::vector<Launch>& alike : grouped(launches, shape_of)) {
     const Launch longest = std::ranges::max(alike, {}, &Launch::seconds);
     Table::Row& row = table.rows.emplace_back();
-    // A library's template arguments can fill a screen.
-    row.cells = {longest.name.size() > 60 ? longest.name.substr(0, 57) + "..." : longest.name,
-                 seconds_text(total_of(alike, &Launch::seconds)),
-                 extents_text(longest.grid),
-                 extents_text(longest.block),
-                 std::to_string(longest.registers),
-                 size_text(longest.shared_bytes),
+    row.cells = {short_name(longest.name),          seconds_text(total_of(alike, &Launch::seconds)),
+                 extents_text(longest.grid),        extents_text(longest.block),
+                 std::to_string(longest.registers), size_text(longest.shared_bytes),
                  percent_text(longest.occupancy)};
     if (alike.size() == 1) continue;
     row.notes.push_back(
@@ -114,7 +117,7 @@ std::string source_text(const SourceLine& place) {
 }
 
 std::string warning_text(const Warning& warning, bool colour) {
-  const std::string subject = warning.kernel.empty() ? "" : warning.kernel + ": ";
+  const std::string subject = warning.kernel.empty() ? "" : short_name(warning.kernel) + ": ";
   std::string text = terminal_text("warning: " + subject + warning.message, Tone::doubtful, colour);
   const std::size_t shown = std::min(warning.lines.size(), kMostLinesShown);
   for (std::size_t i = 0; i < shown; ++i) text += source_text(warning.lines[i]);

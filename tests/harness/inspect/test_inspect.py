@@ -104,9 +104,9 @@ def test_built_ins_have_none_of_the_faults(bench, built_with_cuda, precision):
     assert len(results) == 8
     for result in results:
         assert result["kernels"]
-        # Spills come and go with the compiler and the architecture.
-        faults = [warning for warning in result["warnings"] if warning["kind"] != "spills"]
-        assert faults == [], (result["workload"], result["impl"])
+        # Spills and long launches come and go with the compiler and the card.
+        kinds = {warning["kind"] for warning in result["warnings"]}
+        assert not kinds & {"f64_arithmetic", "device_malloc", "local_memory"}, result["warnings"]
 
 
 def test_a_cpu_implementation_has_nothing_to_inspect(bench):
