@@ -4,7 +4,7 @@
 // registers, and all threads read the same training row from shared memory.
 //
 // Some lane of a warp has a new neighbour at nearly every other row, and the rest would wait while
-// it inserts. So rows are first screened, 64 at a time and without a branch, and then all lanes
+// it inserts. So rows are first screened, 32 at a time and without a branch, and then all lanes
 // together measure and insert the few that each has left.
 
 #include <cstdint>
@@ -81,15 +81,14 @@ class RegisterQuery {
 
   /// The highest bit of `rows` is the tile's row `first`. They go in rising order, so ties go to
   /// the lowest.
-  __device__ void measure(const Tile& tile, unsigned tile_start, int first, std::uint64_t rows) {
+  __device__ void measure(const Tile& tile, unsigned tile_start, int first, unsigned rows) {
     if (rows == 0) return;
     Chunk<T> point[Tile::kChunks];
 #pragma unroll
     for (int i = 0; i < Tile::kChunks; ++i) point[i] = tile.queries[slot_][i][threadIdx.x];
-    for (int row = first; rows != 0; ++row, rows <<= 1) {
-      const int skipped = __clzll(rows);
-      row += skipped;
-      rows <<= skipped;
+    while (rows != 0) {
+      const int row = first + __clz(rows);
+      rows ^= 0x80000000U >> __clz(rows);
       T distance = 0;
 #pragma unroll
       for (int i = 0; i < Tile::kChunks; ++i) {
@@ -133,7 +132,7 @@ class RegisterQuery {
 /// Screens kScreenedRows rows of the tile, from `first`, for each query.
 template <class Tile, class Query, int kQueries>
 __device__ void screen_rows(const Tile& tile, int first, const Query (&queries)[kQueries],
-                            std::uint64_t (&ruled_out)[kQueries]) {
+                            unsigned (&ruled_out)[kQueries]) {
   Chunk<float> scores[kQueries];
 #pragma unroll
   for (Chunk<float>& of_query : scores) of_query = tile.norms[first / kScreenedRows];
@@ -151,32 +150,30 @@ __device__ void screen_rows(const Tile& tile, int first, const Query (&queries)[
   }
 #pragma unroll
   for (int q = 0; q < kQueries; ++q) {
-    unsigned bits = 0;
 #pragma unroll
     for (const float score : scores[q].values) {
-      bits = queries[q].screen.shift_in_verdict(bits, score);
+      ruled_out[q] = queries[q].screen.shift_in_verdict(ruled_out[q], score);
     }
-    ruled_out[q] = ruled_out[q] << kScreenedRows | bits;
   }
 }
 
 template <class Tile, class Query, int kQueries>
 __device__ void search_tile(const Tile& tile, unsigned tile_start, int rows,
                             Query (&queries)[kQueries]) {
-  for (int first = 0; first < rows;) {
-    // The first rows each shorten the reach a lot, so they are taken in shorter runs.
-    const int run = min(max(tile_start + first, 16U), min(rows - first, 64));
-    std::uint64_t ruled_out[kQueries] = {};
+  // A bit of a word for each.
+  constexpr int kRun = 32;
 #pragma unroll 1
-    for (int offset = 0; offset < run; offset += kScreenedRows) {
+  for (int first = 0; first < rows; first += kRun) {
+    unsigned ruled_out[kQueries] = {};
+#pragma unroll 1
+    for (int offset = 0; offset < kRun; offset += kScreenedRows) {
       screen_rows(tile, first + offset, queries, ruled_out);
     }
+    const unsigned past_end = rows - first < kRun ? ~0U >> (rows - first) : 0;
 #pragma unroll
     for (int q = 0; q < kQueries; ++q) {
-      const std::uint64_t left = ~ruled_out[q] >> (round_up(run, +kScreenedRows) - run);
-      queries[q].measure(tile, tile_start, first, left << (64 - run));
+      queries[q].measure(tile, tile_start, first, ~(ruled_out[q] | past_end));
     }
-    first += run;
   }
 }
 
