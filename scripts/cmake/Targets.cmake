@@ -11,7 +11,9 @@ target_compile_options(bench_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall>")
 if(BENCH_WERROR)
   target_compile_options(bench_warnings INTERFACE
-    $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+    $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>
+    # Clang 19 objects to the inside of libstdc++ 12's stable_sort.
+    $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-error=deprecated-declarations>)
 endif()
 
 # bench_library(NAME [REGISTERS] [OPTIMISED] [SUBFOLDERS] [LINK library...])
