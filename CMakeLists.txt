@@ -5,6 +5,7 @@ project(bench VERSION 0.1.0 LANGUAGES C CXX
 set(BENCH_CUDA AUTO CACHE STRING "Build the CUDA implementations: ON, OFF, or AUTO if nvcc is found")
 option(BENCH_TESTS "Build the tests" OFF)
 option(BENCH_FUZZ "Build the fuzzers; see the preset of that name" OFF)
+option(BENCH_UNITY "Compile each folder without kernels as one file: a quicker first build" ON)
 option(BENCH_WERROR "Treat warnings in the source as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/scripts/cmake)

@@ -6,6 +6,7 @@ upstream, or else the last commit. A changed header is checked through a file th
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ from pathlib import Path
 
 SOURCES = (".c", ".cpp", ".cu")
 HEADERS = (".h", ".hpp", ".cuh")
+KEPT_FLAGS = ("-D", "-I", "-isystem", "-fopenmp", "-std=")
 
 
 def git(*words: str) -> list[str]:
@@ -71,9 +73,21 @@ def cuda_flags(stubs: Path) -> list[str] | None:
     ]
 
 
+def flags_of_built_files(build: str) -> dict[str, list[str]]:
+    """A folder that is compiled as one file gives its flags to each of its sources."""
+    flags = {}
+    for entry in json.loads(Path(build, "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        kept = [word for word in words if word.startswith(KEPT_FLAGS)]
+        files = [entry["file"]]
+        if Path(files[0]).parent.name == "Unity":
+            files = re.findall(r'#include "(.+)"', Path(files[0]).read_text())
+        flags |= {os.path.relpath(file): kept for file in files}
+    return flags
+
+
 def main(build: str, *names: str) -> int:
-    entries = json.loads(Path(build, "compile_commands.json").read_text())
-    built = {os.path.relpath(entry["file"]) for entry in entries}
+    built = flags_of_built_files(build)
     wanted = tracked() if names == ("--all",) else list(names) or changed()
     # Examples and templates are compiled by bench itself, against the shipped headers.
     includes = ["-I.", f"-I{build}/include"]
@@ -87,7 +101,7 @@ def main(build: str, *names: str) -> int:
                     return True
                 flags = ["--", "-std=c++20", *includes, *cuda]
             elif name in built:
-                flags = ["-p", build, "--extra-arg=-Wno-error"]
+                flags = ["--", *built[name]]
             elif cuda is None and "cuda" in name:
                 return True
             else:

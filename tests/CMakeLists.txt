@@ -7,6 +7,7 @@ endif()
 add_executable(bench-tests ${unit_tests})
 target_compile_options(bench-tests PRIVATE -O0) # Quicker to build; the loops are in the source.
 target_link_libraries(bench-tests PRIVATE bench_everything GTest::gmock GTest::gtest_main)
+bench_unify(bench-tests)
 add_test(NAME unit COMMAND bench-tests)
 
 add_executable(bench-faulty harness/measure/faulty_implementations.cpp)

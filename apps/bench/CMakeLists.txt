@@ -17,6 +17,8 @@ target_link_libraries(bench_everything INTERFACE
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(bench_commands OBJECT ${sources})
 target_link_libraries(bench_commands PUBLIC bench_everything PRIVATE bench_warnings CLI11::CLI11)
+bench_unify(bench_commands)
+set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise.
 
 add_executable(bench)
 target_link_libraries(bench PRIVATE bench_commands)

@@ -54,10 +54,9 @@ class CompareCommand : public Command {
   bool json_ = false;
 };
 
-const CommandRegistration<CompareCommand> registration("compare",
-                                                       "Put two stored runs side by side",
-                                                       {"bench compare 7 8",
-                                                        "bench compare before after --format md"});
+const CommandRegistration<CompareCommand> kCompare("compare", "Put two stored runs side by side",
+                                                   {"bench compare 7 8",
+                                                    "bench compare before after --format md"});
 
 }  // namespace
 }  // namespace bench

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/config/entrants.hpp"
+#include "harness/config/names.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/gate/roster.hpp"
 
@@ -12,10 +13,6 @@ namespace {
 bool has_workload(const std::string& name) {
   return std::ranges::any_of(registry().workloads(),
                              [&](const Workload* known) { return known->info().name == name; });
-}
-
-bool has(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::count(names, name) > 0;
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ void run_trial(const Subject& subject, std::vector<Tally>& tallies) {
   }
 }
 
-void print_json(const std::vector<Tally>& tallies) {
+void print_tallies_as_json(const std::vector<Tally>& tallies) {
   Json lines = Json::array();
   for (const Tally& tally : tallies) {
     Json line{{"slowdown", tally.percent_slower / 100.0}, {"trials", tally.verdicts.size()}};
@@ -60,7 +60,7 @@ void print_json(const std::vector<Tally>& tallies) {
   std::cout << json_text({{"schema", 1}, {"self_test", lines}});
 }
 
-void print_table(const std::vector<Tally>& tallies) {
+void print_tallies(const std::vector<Tally>& tallies) {
   Table table{.title = "The gate on this machine", .columns = {{"candidate"}}};
   for (const GateVerdict verdict : kShown) table.columns.push_back({to_string(verdict), true});
   table.columns.push_back({"median cost", true});
@@ -99,7 +99,7 @@ Exit run_self_test(const std::vector<Case>& cases, std::int64_t trials, bool jso
       subjects.erase(subject);
     }
   }
-  (json ? print_json : print_table)(tallies);
+  (json ? print_tallies_as_json : print_tallies)(tallies);
   return Exit::ok;
 }
 

@@ -112,7 +112,7 @@ class HistoryCommand : public Command {
   bool json_ = false;
 };
 
-const CommandRegistration<HistoryCommand> registration(
+const CommandRegistration<HistoryCommand> kHistory(
     "history", "List stored runs, or show a workload's times over them with steps marked",
     {"bench history", "bench history knn",
      "bench history knn --impl openmp --preset M  # one trend, run by run"});

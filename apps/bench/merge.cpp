@@ -38,7 +38,7 @@ class MergeCommand : public Command {
   bool json_ = false;
 };
 
-const CommandRegistration<MergeCommand> registration(
+const CommandRegistration<MergeCommand> kMerge(
     "merge", "Join the databases of shards or machines into the one that --db names",
     {"bench merge shard-*.db --db all.db"});
 

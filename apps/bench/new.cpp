@@ -159,7 +159,7 @@ class New final : public Command {
   bool json_ = false;
 };
 
-const CommandRegistration<New> kCommand(
+const CommandRegistration<New> kNew(
     "new", "Write a plug-in or a workload that already runs",
     {"bench new plugin WORKLOAD --lang cuda", "bench new plugin WORKLOAD -o mine.py",
      "bench new workload axpy  # a folder with a config, a reference and an implementation"});

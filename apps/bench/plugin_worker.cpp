@@ -26,7 +26,7 @@ class PluginWorker final : public Command {
   std::string reason_;
 };
 
-const CommandRegistration<PluginWorker> kCommand("plugin-worker", "", {});
+const CommandRegistration<PluginWorker> kPluginWorker("plugin-worker", "", {});
 
 }  // namespace
 }  // namespace bench

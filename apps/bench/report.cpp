@@ -79,7 +79,7 @@ class ReportCommand : public Command {
   bool json_ = false;
 };
 
-const CommandRegistration<ReportCommand> registration(
+const CommandRegistration<ReportCommand> kReport(
     "report", "Show stored runs as a table, a web page or an export",
     {"bench report", "bench report -o report.html --baseline openmp",
      "bench report --run nightly --format md", "bench report --run 7 --run 8 -o times.csv"});

@@ -7,6 +7,7 @@
 
 #include "harness/config/case_builder.hpp"
 #include "harness/config/entrants.hpp"
+#include "harness/config/names.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
 
@@ -14,15 +15,6 @@ namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
-using Names = std::vector<std::string>;
-
-bool has(const Names& names, const std::string& name) {
-  return std::ranges::count(names, name) > 0;
-}
-
-void add_once(Names& names, const std::string& name) {
-  if (!has(names, name)) names.push_back(name);
-}
 
 Names parameters_of(const std::string& workload) {
   Names names;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/config/names.hpp"
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
 
@@ -28,10 +29,6 @@ Selection read_for(const Workload& workload, const JsonNode& object,
     }
   });
   return selection;
-}
-
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0) names.push_back(name);
 }
 
 }  // namespace

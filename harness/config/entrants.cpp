@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/config/names.hpp"
 #include "harness/core/registry.hpp"
 
 namespace bench {
@@ -32,13 +33,11 @@ bool offers_impl(const std::string& workload, const std::string& name) {
 
 UsageError unknown_impl(const std::vector<std::string>& workloads, const std::string& name) {
   std::vector<std::string> known;
-  const auto add_once = [&](const std::string& other) {
-    if (std::ranges::count(known, other) == 0) known.push_back(other);
-  };
   for (const std::string& workload : workloads) {
-    for (const Implementation* entry : registry().implementations(workload)) add_once(entry->name);
+    for (const Implementation* entry : registry().implementations(workload))
+      add_once(known, entry->name);
     for (const char* group : {"cpu", "cuda", "peers"}) {
-      if (offers_impl(workload, group)) add_once(group);
+      if (offers_impl(workload, group)) add_once(known, group);
     }
   }
   const std::string owner = workloads.size() == 1 ? workloads.front() + " " : "";

@@ -16,6 +16,11 @@ if(BENCH_WERROR)
     $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-error=deprecated-declarations>)
 endif()
 
+# Most of a small file's time goes on the headers that it shares with its neighbours.
+function(bench_unify target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${BENCH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # bench_library(NAME [REGISTERS] [OPTIMISED] [SUBFOLDERS] [LINK library...])
 # Builds the sources of the current folder as bench_NAME.
 #   REGISTERS  its files register themselves, so a program that names it gets all of them
@@ -47,6 +52,8 @@ function(bench_library name)
     # Nothing refers to such a file, so the linker would drop it from the archive.
     target_link_libraries(bench_${name} INTERFACE
       $<$<IN_LIST:$<TARGET_PROPERTY:TYPE>,EXECUTABLE$<SEMICOLON>SHARED_LIBRARY>:$<TARGET_OBJECTS:bench_${name}>>)
+  else()
+    bench_unify(bench_${name})
   endif()
 endfunction()
 
