@@ -6,6 +6,7 @@ Half of the identical-code trials are compute-bound and half memory-bound. Print
 """
 
 import argparse
+import functools
 import json
 import statistics
 import subprocess
@@ -40,22 +41,30 @@ class Kind:
 
 
 CPU_KINDS = (Kind("compute", 100, 32), Kind("memory", 0, 2048))
-GPU_KINDS = (Kind("compute", 1000, 16384), Kind("memory", 0, 65536))
+GPU_KINDS = (Kind("compute", 4000, 4096), Kind("memory", 0, 16384))
 
 
-def write_plugin(folder: Path, device: str, kind: Kind, percent: int) -> Path:
-    suffix = ".cu" if device == "cuda" else ".cpp"
-    path = folder / f"{kind.bound}{percent}{suffix}"
-    defines = f"#define EXTRA_PERCENT {percent}\n#define DELAY_STEPS {kind.delay_steps}\n"
-    path.write_text(f'{defines}#include "{HERE}/extra_work{suffix}"\n')
-    return path
+@functools.cache
+def build_plugin(bench: str, device: str, kind: Kind, percent: int, folder: Path) -> Path:
+    """Built here, since bench would look through a source file's headers for every trial."""
+    library = folder / f"{kind.bound}{percent}.so"
+    if device == "cuda":
+        command = ["nvcc", "-arch=native", "-Xcompiler=-fPIC", f"{HERE}/extra_work.cu"]
+    else:
+        command = ["c++", "-march=native", "-fno-math-errno", "-fopenmp", "-fPIC"]
+        command += [f"{HERE}/extra_work.cpp"]
+    command += [f"-DEXTRA_PERCENT={percent}", f"-DDELAY_STEPS={kind.delay_steps}", "-O3", "-shared"]
+    command += [f"-I{Path(bench).resolve().parents[1]}/include", "-o", str(library)]
+    subprocess.run(command, check=True)
+    return library
 
 
 def measure_row(options: argparse.Namespace, folder: Path, kind: Kind, percent: int) -> str:
-    baseline, candidate = (write_plugin(folder, options.device, kind, p) for p in (0, percent))
+    baseline, candidate = (
+        build_plugin(options.bench, options.device, kind, extra, folder) for extra in (0, percent)
+    )
     command = [options.bench, "gate", "--baseline", baseline, "--plugin", candidate, "--json"]
     command += ["--set", f"rows={kind.rows}", "--set", "cols=1024", "--db", folder / "gate.db"]
-    command += ["--compiler-flags=-fno-math-errno"]
     command += ["--threads", "1"] if options.device == "serial" else []
 
     def trial(_: int) -> tuple[str, float, float]:
