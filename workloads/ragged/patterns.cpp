@@ -121,7 +121,7 @@ Array generate_values(DType dtype, std::int64_t count) {
   return with_type(dtype, [&]<class T>() {
     // A float stops telling neighbours apart beyond 2^24, so its values start again before that.
     const std::int64_t mask = std::is_same_v<T, float> ? (1 << 20) - 1 : -1;
-    return generate<T>({count}, [mask](std::int64_t i) { return 11 * ((i & mask) + 1); });
+    return generate<T>({count}, [=](std::int64_t i) { return 11 * ((i & mask) + 1); });
   });
 }
 
