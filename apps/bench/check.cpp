@@ -32,27 +32,29 @@ class CheckCommand final : public Command {
                        "; go on with another --seed");
     }
     if (alone_ && random_ > 0) throw UsageError("--alone leaves no room for --random; keep one");
-    for (const Case& base : cases_.cases()) {
-      const TrialPlan plan = plan_for(base);
-      // The user's data is refused even if nothing can run.
-      if (!base.request.given.empty()) attempt([&] { const PreparedCase prepared(base); });
-      for (const Entrant& entrant : base.entrants) check_one(base, entrant, plan);
-    }
+    until_refused(results_, exit_, [&] {
+      for (const Case& base : cases_.cases()) {
+        const TrialPlan plan = plan_for(base);
+        // The user's data is refused even if nothing can run.
+        if (!base.request.given.empty()) attempt([&] { const PreparedCase prepared(base); });
+        for (const Entrant& entrant : base.entrants) check_one(base, entrant, plan);
+      }
+    });
     if (json_) std::cout << check_json(results_);
     if (any_ran_) return exit_;
     std::cerr << "bench: nothing could run\n";
-    return Exit::could_not_run;
+    return worse(exit_, Exit::could_not_run);
   }
 
  private:
   static constexpr std::int64_t kMostRandom = 100'000;
 
   TrialPlan plan_for(const Case& base) const {
-    const Selection& selection = cases_.selection;
     const bool has_files = !base.request.given.empty();
-    return {.selected = alone_ || has_files || selection.preset || !base.request.chosen.empty(),
+    return {.selected = alone_ || has_files || base.preset_was_asked ||
+                        !base.config_files.empty() || !base.request.chosen.empty(),
             .awkward = !alone_ && !has_files,
-            .both_precisions = !selection.precision && !has_files,
+            .both_precisions = !base.precision_was_asked && !has_files,
             .random = random_,
             .seed = static_cast<std::uint64_t>(seed_)};
   }

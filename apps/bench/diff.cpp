@@ -23,22 +23,25 @@ class DiffCommand final : public Command {
   }
 
   Exit run() override {
+    const std::vector<Case> cases = cases_.cases();
     const Selection& selection = cases_.selection;
-    if (selection.impls.empty() && selection.plugins.empty()) {
+    if (selection.impls.empty() && selection.plugins.empty() && cases_.configs.empty()) {
       throw UsageError("name what to compare with --impl or --plugin");
     }
-    for (const Case& which : cases_.cases()) {
-      const Entrant theirs = other_side(which);
-      std::optional<Progress> progress(title_of(which) + ": inputs");
-      PreparedCase prepared(which);
-      for (const Entrant& ours : which.entrants) {
-        if (ours.implementation == theirs.implementation && which.entrants.size() > 1) continue;
-        progress.emplace(title_of(which) + ": " + ours.implementation->name);
-        results_.push_back(diff(prepared, ours, theirs, pool_));
-        progress.reset();
-        note(results_.back());
+    until_refused(results_, exit_, [&] {
+      for (const Case& which : cases) {
+        const Entrant theirs = other_side(which);
+        std::optional<Progress> progress(title_of(which) + ": inputs");
+        PreparedCase prepared(which);
+        for (const Entrant& ours : which.entrants) {
+          if (ours.implementation == theirs.implementation && which.entrants.size() > 1) continue;
+          progress.emplace(title_of(which) + ": " + ours.implementation->name);
+          results_.push_back(diff(prepared, ours, theirs, pool_));
+          progress.reset();
+          note(results_.back());
+        }
       }
-    }
+    });
     if (json_) std::cout << diff_json(results_);
     return exit_;
   }
@@ -49,10 +52,8 @@ class DiffCommand final : public Command {
     const Implementation& implementation = std::filesystem::path(against_).has_extension()
                                                ? plugin_for(workload)
                                                : registry().implementation(workload, against_);
-    const Named<double>& tolerances = cases_.selection.tolerances;
-    const double* tolerance = tolerances.find(implementation.name);
-    if (tolerance == nullptr) tolerance = tolerances.find("");
-    return {.implementation = &implementation, .tolerance = tolerance != nullptr ? *tolerance : 1};
+    return {.implementation = &implementation,
+            .tolerance = tolerance_of(which.tolerances, implementation)};
   }
 
   /// Not registered, since old/mine.cu and new/mine.cu have one name.

@@ -4,6 +4,7 @@
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
+#include "apps/bench/exit.hpp"
 #include "apps/bench/gate_baseline.hpp"
 #include "apps/bench/gate_self_test.hpp"
 #include "apps/bench/progress.hpp"
@@ -35,6 +36,9 @@ class GateCommand final : public Command {
     if (self_test_ == baseline_file_.has_value()) {
       throw UsageError("give --baseline FILE or --self-test, one of the two");
     }
+    if (self_test_ && (output_.label || !output_.reports.empty())) {
+      throw UsageError("--self-test stores nothing, so it takes no --label or --report");
+    }
     if (self_test_) return run_self_test(cases_.cases(), trials_, output_.json);
 
     const Baseline baseline(*baseline_file_, cases_);
@@ -46,7 +50,9 @@ class GateCommand final : public Command {
     if (cases_.shard) cases = shard_of(std::move(cases), *cases_.shard);
 
     Recording recording(output_, cases, cases_.shard);
-    for (const Case& which : cases) gate_case(which, baseline, recording);
+    until_refused(recording.run().comparisons, exit_, [&] {
+      for (const Case& which : cases) gate_case(which, baseline, recording);
+    });
     if (!cases_.shard || cases_.shard->starts_with("1/")) record_orphans(baseline, recording);
 
     const std::vector<Comparison>& comparisons = recording.run().comparisons;

@@ -35,16 +35,11 @@ class RunCommand final : public Command {
   Exit run() override {
     const std::vector<Case> cases = cases_.cases();
     Recording recording(output_, cases, cases_.shard);
-    try {
+    until_refused(recording.run().results, exit_, [&] {
       for (std::size_t done = 0; done < cases.size(); ++done) {
         run_case(cases[done], fmt::format("[{}/{}]", done + 1, cases.size()), recording);
       }
-    } catch (const UsageError& refusal) {
-      // A later case's data was refused. Earlier failures still decide the exit code.
-      if (exit_ != Exit::failure) throw;
-      std::cerr << "bench: " << refusal.what() << '\n';
-      return exit_;
-    }
+    });
     recording.finish();
 
     const auto ran = [](const Result& result) {
@@ -52,7 +47,7 @@ class RunCommand final : public Command {
     };
     if (std::ranges::any_of(recording.run().results, ran)) return exit_;
     std::cerr << (cases.empty() ? "bench: this shard has no case\n" : "bench: nothing could run\n");
-    return Exit::could_not_run;
+    return worse(exit_, Exit::could_not_run);
   }
 
  private:

@@ -64,6 +64,8 @@ void CaseBuilder::add(const Workload& workload, const Selection& asked) {
   const std::string& name = workload.info().name;
   Case base{.workload = &workload,
             .preset = asked.preset.value_or(catalog_.default_preset(name)),
+            .preset_was_asked = asked.preset.has_value(),
+            .precision_was_asked = asked.precision.has_value(),
             .config_files = catalog_.user_files(name)};
   Selection selection = catalog_.resolve(name, base.preset);
   const DType configured = selection.precision.value_or(DType::f32);
@@ -86,6 +88,7 @@ void CaseBuilder::add(const Workload& workload, const Selection& asked) {
   base.entrants = choose_entrants(catalog_, name, selection,
                                   asked.impls.empty() ? Demand::by_default : Demand::asked);
   base.settings = settings_of(selection);
+  base.tolerances = selection.tolerances;
   base.input_sources = selection.inputs;
   read_inputs(base);
   if (workload.info().has_precision) {

@@ -102,6 +102,24 @@ void require_sound(Catalog& catalog, const SuiteCase& entry) {
   entry.source.blame([&] { require_known(catalog, {entry.workload}, entry.selection); });
 }
 
+void require_not_saved_over(const Case& which, const fs::path& source) {
+  const auto refuse_if_in = [&](const fs::path& folder, const char* option) {
+    if (std::error_code absent; fs::equivalent(folder / source.filename(), source, absent)) {
+      throw UsageError(
+          fmt::format("{} would overwrite {}; name another folder", option, source.string()));
+    }
+  };
+  if (source.extension() != ".npy") return;
+  const Settings& settings = which.settings;
+  if (settings.save_inputs && has(which.workload->info().inputs, source.stem())) {
+    refuse_if_in(*settings.save_inputs, "--save-inputs");
+  }
+  if (!settings.save_outputs) return;
+  for (const Entrant& entrant : which.entrants) {
+    refuse_if_in(*settings.save_outputs / entrant.implementation->name, "--save-outputs");
+  }
+}
+
 /// Saving must never overwrite another case's arrays, or the user's own.
 void require_separate_folders(const std::vector<Case>& cases) {
   std::set<std::tuple<std::string, fs::path, const Workload*>> used;
@@ -114,15 +132,7 @@ void require_separate_folders(const std::vector<Case>& cases) {
     };
     claim("--save-inputs", which.settings.save_inputs);
     claim("--save-outputs", which.settings.save_outputs);
-    if (!which.settings.save_inputs) continue;
-    for (const std::string& name : which.workload->info().inputs) {
-      for (const auto& [given, source] : which.input_sources) {
-        const fs::path target = *which.settings.save_inputs / (name + ".npy");
-        if (std::error_code absent; fs::equivalent(target, source, absent)) {
-          throw UsageError("--save-inputs would overwrite " + source + "; name another folder");
-        }
-      }
-    }
+    for (const auto& input : which.input_sources) require_not_saved_over(which, input.second);
   }
 }
 
@@ -131,6 +141,12 @@ void require_separate_folders(const std::vector<Case>& cases) {
 std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const Selection& options) {
   const Names meant = workloads_meant(catalog, workloads, options);
   for (const SuiteCase& entry : catalog.suite()) require_sound(catalog, entry);
+  for (const std::string& workload : meant) {
+    const std::vector<SuiteCase>& suite = catalog.suite();
+    if (!suite.empty() && std::ranges::count(suite, workload, &SuiteCase::workload) == 0) {
+      throw UsageError("the suite has no case of " + workload);
+    }
+  }
   for (const std::string& workload : meant) {
     // A config's own plug-ins, so that `--impl` can name them.
     const Selection configured = catalog.resolve(workload, catalog.default_preset(workload));
@@ -155,7 +171,6 @@ std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const S
     }
   }
   std::vector<Case> cases = builder.take();
-  if (cases.empty()) throw UsageError("the suite has no case of " + join(meant, " or "));
   require_separate_folders(cases);
   return cases;
 }

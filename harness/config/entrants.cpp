@@ -58,10 +58,10 @@ std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& worklo
       present->demand = std::min(present->demand, its_demand);
       return;
     }
-    Entrant entrant{implementation, its_demand, 1, {"--impl", implementation->name}};
-    for (const std::string& key : {std::string(), implementation->name}) {
-      if (const double* factor = selection.tolerances.find(key)) entrant.tolerance = *factor;
-    }
+    Entrant entrant{implementation,
+                    its_demand,
+                    tolerance_of(selection.tolerances, *implementation),
+                    {"--impl", implementation->name}};
     for (const auto& [plugin, file] : files) {
       if (plugin == implementation) entrant.words = {"--plugin", file};
     }

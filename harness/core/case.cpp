@@ -17,6 +17,12 @@ std::vector<std::string> chosen_assignments(const Request& request) {
 
 }  // namespace
 
+double tolerance_of(const Named<double>& tolerances, const Implementation& implementation) {
+  const double* factor = tolerances.find(implementation.name);
+  if (factor == nullptr) factor = tolerances.find("");
+  return factor != nullptr ? *factor : 1;
+}
+
 std::vector<std::string> words_to_repeat(const Case& which, const Entrant& entrant) {
   std::vector<std::string> words{which.workload->info().name};
   const auto add = [&](const char* option, const std::string& value) {
@@ -37,6 +43,7 @@ std::vector<std::string> words_to_repeat(const Case& which, const Entrant& entra
     if (settings.device != 0) add("--device", std::to_string(settings.device));
     if (settings.max_launch_ms) add("--max-launch-ms", exact_text(*settings.max_launch_ms));
   }
+  if (settings.timeout_s != Settings{}.timeout_s) add("--timeout", exact_text(settings.timeout_s));
   if (settings.coverage == Coverage::full) add("--check", "full");
   return words;
 }

@@ -53,6 +53,9 @@ struct Entrant {
 struct Case {
   const Workload* workload = nullptr;
   std::string preset;
+  /// By a suite or the command line, as against a default.
+  bool preset_was_asked = false;
+  bool precision_was_asked = false;
   /// After Workload::plan.
   Request request;
   Footprint footprint;
@@ -63,8 +66,12 @@ struct Case {
   /// The user's workload configs that shaped it.
   std::vector<std::string> config_files;
   Settings settings;
+  /// By implementation; under "" for all the others.
+  Named<double> tolerances;
   std::vector<Entrant> entrants;
 };
+
+double tolerance_of(const Named<double>& tolerances, const Implementation& implementation);
 
 /// The words after `bench COMMAND` that select this case and entrant alone.
 std::vector<std::string> words_to_repeat(const Case& which, const Entrant& entrant);

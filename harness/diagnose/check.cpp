@@ -118,9 +118,6 @@ class Checking {
   Example example_of(const Case& which) const {
     std::vector<std::string> words = words_to_repeat(which, entrant_);
     words.insert(words.begin(), {"bench", "check"});
-    if (which.settings.timeout_s != Settings{}.timeout_s) {
-      words.insert(words.end(), {"--timeout", exact_text(which.settings.timeout_s)});
-    }
     if (sanitize_) words.emplace_back("--sanitize");
     words.emplace_back("--alone");
     return {which.request.precision, which.request.params, shell_line(words)};

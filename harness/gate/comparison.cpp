@@ -1,5 +1,7 @@
 #include "harness/gate/comparison.hpp"
 
+#include <fmt/core.h>
+
 #include "harness/analysis/statistics.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/stopwatch.hpp"
@@ -32,7 +34,14 @@ Result check_side(const Case& which, std::optional<PreparedCase>& prepared,
 }
 
 std::string fault_text(const char* side, Status status, const std::string& message) {
-  return std::string(side) + (is_failure(status) ? " " + to_string(status) : "") + ": " + message;
+  return fmt::format("{} {}: {}", side, to_string(status), message);
+}
+
+/// The commit that corrects or extends a kernel must be able to pass. Any other baseline that does
+/// not work would leave the gate open for good.
+bool gives_way(const Implementation& baseline, Status status) {
+  return baseline.origin != Implementation::Origin::plugin &&
+         (status == Status::wrong || status == Status::unsupported);
 }
 
 void time_sides(Duel& duel, double handicap, const GateRule& rule, Comparison& comparison) {
@@ -95,11 +104,19 @@ void compare(const Case& which, std::optional<PreparedCase>& prepared, const Pai
     if (candidate.status == Status::unavailable) throw Unavailable(candidate.message);
     throw Unsupported(candidate.message);
   }
-  // Also where the baseline is wrong: the commit that corrects a kernel must be able to pass.
-  if (baseline.status != Status::ok) return conclude(GateVerdict::added, "baseline", baseline);
+  if (baseline.status != Status::ok) {
+    const bool is_new =
+        pairing.baseline == nullptr || gives_way(*pairing.baseline, baseline.status);
+    conclude(is_new ? GateVerdict::added : GateVerdict::inconclusive, "baseline", baseline);
+    if (pairing.baseline == nullptr &&
+        pairing.candidate->origin == Implementation::Origin::plugin) {
+      comparison.message += "; to gate a plug-in, give its older file as --baseline";
+    }
+    return;
+  }
 
   const bool can_hold = !includes_launch_latency(baseline) && !includes_launch_latency(candidate);
-  Duel duel(*prepared, *pairing.baseline, *pairing.candidate, can_hold);
+  Duel duel(*prepared, *pairing.baseline, *pairing.candidate, pairing.tolerance, can_hold);
   time_sides(duel, pairing.handicap, rule, comparison);
 }
 

@@ -26,11 +26,12 @@ bool wants_another_round(std::size_t rounds, double elapsed_s) {
 
 }  // namespace
 
-Duel::Duel(const PreparedCase& prepared, const Implementation& baseline,
-           const Implementation& candidate, bool hold_streams)
+Duel::Duel(PreparedCase& prepared, const Implementation& baseline, const Implementation& candidate,
+           double tolerance, bool hold_streams)
     : prepared_(prepared),
       baseline_{&baseline},
       candidate_{&candidate},
+      tolerance_(tolerance),
       hold_streams_(hold_streams) {
   // On a busy machine, a thread that spins at a barrier keeps the awaited one from running.
   setenv("OMP_WAIT_POLICY", "passive", /*overwrite=*/0);
@@ -53,6 +54,11 @@ double Duel::next_ratio() {
   std::size_t rounds = 0;
   for (; wants_another_round(rounds, watch.seconds()); ++rounds) {
     for (Side* side : order) take_turn(*side);
+  }
+  // Once, since every later pair makes the same calls.
+  if (candidate_.times_s.size() == rounds) {
+    require_right(candidate_);
+    require_right(baseline_);
   }
   const auto ratio = baseline_.is_team || candidate_.is_team ? ratio_of_quietest : ratio_of_rounds;
   return ratio(std::span(baseline_.times_s).last(rounds),
@@ -81,6 +87,15 @@ void Duel::take_turn(Side& side) {
   side.times_s.push_back(timing.seconds - (side.is_team ? 0 : timing.waited_seconds));
   // Not every library's idle threads sleep.
   if (side.is_team) side.worker->pause();
+}
+
+void Duel::require_right(Side& side) {
+  active_ = &side;
+  const Arrays outputs = allocate(prepared_.problem().outputs);
+  side.worker->download(outputs);
+  side.worker->require_no_damage();
+  const Verdict verdict = prepared_.reference().check(outputs, tolerance_);
+  if (!verdict.ok()) throw Failure(Status::wrong, verdict.message());
 }
 
 }  // namespace bench

@@ -21,8 +21,8 @@ class Duel {
     bool is_team = false;
   };
 
-  Duel(const PreparedCase& prepared, const Implementation& baseline,
-       const Implementation& candidate, bool hold_streams);
+  Duel(PreparedCase& prepared, const Implementation& baseline, const Implementation& candidate,
+       double tolerance, bool hold_streams);
 
   /// Sets both sides up afresh and lets them take turns at single calls. Gives candidate over
   /// baseline. Throws as Worker does.
@@ -36,10 +36,12 @@ class Duel {
  private:
   void set_up(Side& side, int cpu);
   void take_turn(Side& side);
+  void require_right(Side& side);
 
-  const PreparedCase& prepared_;
+  PreparedCase& prepared_;
   Side baseline_;
   Side candidate_;
+  double tolerance_;
   bool hold_streams_;
   const Side* active_ = nullptr;
   std::mt19937 coin_{std::random_device()()};

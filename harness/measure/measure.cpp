@@ -51,16 +51,19 @@ class Measurement {
     const double first_call_s = worker_.call(Hold::nothing).seconds;
     outputs_ = allocate(prepared_.problem().outputs);
 
-    sample();
     Verdict verdict = judge(prepared_.reference());
-    if (!verdict.ok() && hold_ == Hold::stream) verdict = retry_without_hold(verdict);
+    if (verdict.ok()) {
+      sample();
+      verdict = judge(prepared_.reference());
+      if (!verdict.ok() && hold_ == Hold::stream) verdict = retry_without_hold(verdict);
+    }
     if (observe) observe(outputs_);
     result_.max_error = verdict.max_error;
     result_.error_ratio = verdict.error_ratio;
     result_.checked_fraction = verdict.checked_fraction;
     worker_.require_no_damage();
-    require_no_overrun();
     if (!verdict.ok()) throw Failure(Status::wrong, describe_wrong(verdict));
+    require_no_overrun();
     require_fresh_answer(first_call_s);
 
     result_.samples_s = samples_;

@@ -102,6 +102,12 @@ def test_saved_inputs_give_the_same_case(bench):
     assert "would overwrite" in refusal.err
 
 
+def test_outputs_are_not_saved_over_an_input(bench):
+    bench.once("elementwise", "--impl", "serial", "--save-outputs", "out")
+    words = ("--input", "vectors=out/serial/out.npy", "--save-outputs", "out")
+    assert "would overwrite" in bench.once(*words, code=2).err
+
+
 def test_the_database_is_bench_db_or_the_variable(bench, tmp_path):
     bench.once("knn", "--impl", "serial", env={"BENCH_DB": "other.db"})
     assert [path.name for path in tmp_path.iterdir()] == ["other.db"]

@@ -57,6 +57,11 @@ def test_a_suite_lists_cases(bench, config):
     assert (result["impl"], result["params"]["dim"], result["tolerance"]) == ("openmp", 5, 2)
 
 
+def test_a_named_workload_must_be_in_the_suite(bench, config):
+    suite = config({"cases": [{"workload": "knn"}]})
+    assert "no case of ragged" in bench.once("knn", "ragged", *suite, code=2).err
+
+
 def test_a_bom_comments_and_paths_from_the_configs_folder(bench, config, tmp_path):
     text = '\ufeff{ // mine\r\n"workload": "cosine", /* here */ "input": {"vectors": "v.npy"}}'
     words = config(text, "sub/config.json")

@@ -35,6 +35,17 @@ def test_a_wrong_or_crashing_candidate_fails(faulty):
     assert "candidate wrong: predictions[7]" in results["one-bad"]["message"]
 
 
+def test_the_timed_calls_are_checked(faulty):
+    result = gate(faulty, *SMALL, "--impl", "tires", "--baseline", faulty.path, code=1)["tires"]
+    assert result["verdict"] == "failed"
+
+
+def test_a_baseline_that_does_not_work_is_no_pass(bench, tmp_path):
+    (tmp_path / "old.py").write_text('WORKLOAD, DEVICE = "knn", "cpu"\ndef run(*_): 1 / 0')
+    result = gate(bench, *SMALL, "--impl", "serial", "--baseline", "old.py", code=4)["serial"]
+    assert "ZeroDivisionError" in result["message"]
+
+
 def test_what_one_side_lacks_is_added_or_removed(bench, faulty):
     removed = gate(bench, *SMALL, "--impl", "zeros", "--baseline", faulty.path, code=1)
     assert removed["zeros"]["verdict"] == "removed"

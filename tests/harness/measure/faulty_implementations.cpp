@@ -80,7 +80,19 @@ void work_only_once(Kernel& right, const Call& call, Arrays& memory) {
   memory.set("done", Array(DType::u8, {1}));
 }
 
+/// Right in all calls but those whose number, from 0, is from `first` to `last`.
+Fault zeros_in_calls(int first, int last) {
+  return [=](Kernel& right, const Call& call, Arrays& memory) {
+    if (memory.empty()) memory.set("calls", Array(DType::i32, {1}));
+    const int number = memory.at("calls").values<int>()[0]++;
+    right.run(call);
+    if (number >= first && number <= last) write_zeros(call);
+  };
+}
+
 const Named<Fault> kFaults{
+    {"bad-start", zeros_in_calls(0, 0)},
+    {"tires", zeros_in_calls(3, 1'000'000)},
     {"faultless", after([](const Call&) {})},
     {"zeros", after(write_zeros)},
     {"unwritten", [](Kernel&, const Call&, Arrays&) {}},

@@ -1,5 +1,6 @@
 """Each way of being wrong gets its status, and the run goes on."""
 
+import json
 import re
 import signal
 import sqlite3
@@ -19,6 +20,7 @@ SMALL = {
 NAMES_THE_ELEMENT = r"\w+\[[\d, ]+\] is .+, expected .+; \d+ wrong"
 FAULTS = {
     "zeros": ("wrong", NAMES_THE_ELEMENT),
+    "bad-start": ("wrong", NAMES_THE_ELEMENT),
     "unwritten": ("wrong", "never written"),
     "one-bad": ("wrong", r"\[(0, )?7\] is .+, expected .+; 1 wrong"),
     "nan": ("wrong", NAMES_THE_ELEMENT),
@@ -96,3 +98,15 @@ def test_an_interrupt_keeps_what_finished_and_leaves_no_worker(faulty, tmp_path,
     wait_for(lambda: not any(map(is_alive, workers)))
     stored = sqlite3.connect(tmp_path / "bench.db").execute("SELECT impl, status FROM results")
     assert stored.fetchall() == [("serial", "ok")]
+
+
+@pytest.mark.parametrize(
+    "command", [["run"], ["check", "--alone"], ["diff"], ["gate", "--baseline", "bench"]]
+)
+def test_a_later_refusal_keeps_the_failures_before_it(faulty, tmp_path, command):
+    np.save(tmp_path / "nan.npy", np.full((2, 2), np.nan))
+    refused = {"workload": "cosine", "impl": "openmp", "input": {"vectors": "nan.npy"}}
+    cases = [{"workload": "knn", "impl": "zeros"}, refused]
+    (tmp_path / "suite.json").write_text(json.dumps({"cases": cases}))
+    done = faulty(*command, "--config", "suite.json", "--json", code=1)
+    assert len(done.json["results"]) == 1 and "vectors" in done.err
