@@ -40,6 +40,8 @@ std::vector<Params> awkward_cases() {
       shape(40, 20'011, 16, 5),
       // Enough of both for the tuned paths to be chosen.
       shape(1024, 2051, 16, 5, "uniform"), shape(4099, 70, 128, 10, "uniform"),
+      // A table of all distances, in large tiles and small, with ties down to the row's last digit.
+      shape(2049, 131, 37, 24), shape(4096, 3, 130, 256), shape(1300, 5, 1, 40, "grid"),
       // Votes that are unanimous, and votes that are all tied.
       with_classes(1, shape(100, 50, 4, 6)), with_classes(100'000, shape(300, 50, 4, 7)),
       with_classes(2, shape(300, 50, 4, 40)),

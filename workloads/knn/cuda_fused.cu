@@ -1,11 +1,13 @@
 // Tensor cores narrow each query down to a few candidates, which are then measured exactly. The
-// plain fused search takes the queries that have too many, and the problems that are too small.
+// plain fused search takes the queries that have too many, and the problems that are too small,
+// unless their training set is short enough for a table of all distances.
 
 #include <optional>
 
 #include "harness/core/registry.hpp"
 #include "workloads/knn/cuda_exact.hpp"
 #include "workloads/knn/cuda_resident.cuh"
+#include "workloads/knn/cuda_table.hpp"
 #include "workloads/knn/cuda_vote.cuh"
 #include "workloads/knn/workload.hpp"
 #include "workloads/search/cuda_search.cuh"
@@ -39,7 +41,7 @@ struct Classify {
 template <class T>
 class Fused final : public Kernel {
  public:
-  explicit Fused(const Problem& problem) : exact_(problem) {
+  explicit Fused(const Problem& problem) {
     const Sizes sizes = sizes_of(problem);
     const search::SearchShape shape{.rows = sizes.train_size,
                                     .queries = sizes.query_size,
@@ -50,25 +52,31 @@ class Fused final : public Kernel {
       resident_.emplace(problem);
     } else if (const auto plan = search::choose_filter(shape, problem)) {
       filtered_.emplace(shape, *plan, problem);
+    } else if (TableSearch<T>::suits(problem)) {
+      table_.emplace(problem);
     }
+    if (!table_) exact_.emplace(problem);
   }
 
   void run(const Call& call) override {
     const Data<T> data = data_of<T>(call);
     const cudaStream_t stream = cuda::stream_of(call);
     if (resident_) {
-      exact_.run(call, resident_->run(data, stream));
+      exact_->run(call, resident_->run(data, stream));
     } else if (filtered_) {
-      exact_.run(call, filtered_->run(data.train, data.queries, Classify<T>{data}, stream));
+      exact_->run(call, filtered_->run(data.train, data.queries, Classify<T>{data}, stream));
+    } else if (table_) {
+      table_->run(data, stream);
     } else {
-      exact_.run(call);
+      exact_->run(call);
     }
   }
 
  private:
-  ExactSearch<T> exact_;
+  std::optional<ExactSearch<T>> exact_;
   std::optional<ResidentSearch<T>> resident_;
   std::optional<search::FilteredSearch<T>> filtered_;
+  std::optional<TableSearch<T>> table_;
 };
 
 const Registration kFused(Implementation{
@@ -78,7 +86,7 @@ const Registration kFused(Implementation{
     .summary = "a filter on tensor cores, then exact distances to the few rows left",
     .setup = setup_by_precision<Fused>,
     .more_sources = {"workloads/knn/cuda_exact.cu", "workloads/knn/cuda_resident.cu",
-                     "workloads/search/"},
+                     "workloads/knn/cuda_table.cu", "workloads/search/"},
 });
 
 }  // namespace

@@ -115,7 +115,9 @@ TensorCores tensor_cores_of(const Params& params) {
 bool filter_pays(const SearchShape& shape) {
   // Data that defeats the filter costs both searches, which should stay near the plain one's time.
   // For long points the plain search is so slow that any gain is worth that risk.
-  const double worthwhile = shape.dim < 256 ? 0.4 : 0.9;
+  // With k = 1 it costs the filter more too, as lists overflow late, after much collecting.
+  const bool late_overflow = shape.k == 1 && shape.pairs == Pairs::all;
+  const double worthwhile = shape.dim >= 256 ? 0.9 : late_overflow ? 1.0 / 3 : 0.4;
   return shape.queries > 8 && filter_ns(shape) < worthwhile * plain_ns(shape);
 }
 

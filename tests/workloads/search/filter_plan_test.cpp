@@ -102,5 +102,10 @@ TEST(FilterPlan, PaysOnlyForEnoughWork) {
   EXPECT_FALSE(filter_pays({.rows = 1000, .queries = 1000, .dim = 16}));
 }
 
+TEST(FilterPlan, AsksForALargerGainWithOneNeighbour) {
+  EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 100, .dim = 100, .k = 10}));
+  EXPECT_FALSE(filter_pays({.rows = 1'000'000, .queries = 100, .dim = 100, .k = 1}));
+}
+
 }  // namespace
 }  // namespace bench::search
