@@ -115,9 +115,9 @@ TensorCores tensor_cores_of(const Params& params) {
 bool filter_pays(const SearchShape& shape) {
   // Data that defeats the filter costs both searches, which should stay near the plain one's time.
   // For long points the plain search is so slow that any gain is worth that risk.
-  // With k = 1 it costs the filter more too, as lists overflow late, after much collecting.
-  const bool late_overflow = shape.k == 1 && shape.pairs == Pairs::all;
-  const double worthwhile = shape.dim >= 256 ? 0.9 : late_overflow ? 1.0 / 3 : 0.4;
+  // With k = 1 such queries fail late, while being ranked, and a few do not share that wait.
+  const bool fails_late = shape.k == 1 && shape.pairs == Pairs::all && shape.queries <= kTileSize;
+  const double worthwhile = shape.dim >= 256 ? 0.9 : fails_late ? 1.0 / 3 : 0.4;
   return shape.queries > 8 && filter_ns(shape) < worthwhile * plain_ns(shape);
 }
 

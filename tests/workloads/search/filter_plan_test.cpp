@@ -102,9 +102,10 @@ TEST(FilterPlan, PaysOnlyForEnoughWork) {
   EXPECT_FALSE(filter_pays({.rows = 1000, .queries = 1000, .dim = 16}));
 }
 
-TEST(FilterPlan, AsksForALargerGainWithOneNeighbour) {
+TEST(FilterPlan, AsksForALargerGainWithOneNeighbourAndFewQueries) {
   EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 100, .dim = 100, .k = 10}));
   EXPECT_FALSE(filter_pays({.rows = 1'000'000, .queries = 100, .dim = 100, .k = 1}));
+  EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 10'000, .dim = 3, .k = 1}));
 }
 
 }  // namespace
