@@ -53,8 +53,10 @@ void measure(const Table<T>& table, cudaStream_t stream) {
 template <class T>
 bool TableSearch<T>::suits(const Problem& problem) {
   const Sizes sizes = sizes_of(problem);
-  // Fitted to an H100. Once the queries fill the device, only long queues cost more than a table.
-  const bool few_queries = sizes.query_size <= 16 * std::min<std::int64_t>(sizes.train_size, 1024);
+  // Fitted to an H100. Once the queries fill the device and the table outgrows L2, only long
+  // queues cost more than it does.
+  const bool few_queries =
+      sizes.query_size <= std::min(16 * sizes.train_size, 12'000'000 / sizes.train_size);
   const bool pays =
       few_queries ? sizes.k > 16 || sizes.dim > 16 : sizes.k >= 32 && sizes.train_size >= 512;
   return sizes.train_size <= table::kMaxRows && sizes.dim <= table::kMaxDim &&

@@ -151,7 +151,7 @@ __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 3 : 2)
     strips[current ^ 1].start_copy(table, tile, column + Strip<T>::kColumns);
     const Strip<T>& strip = strips[current];
     const int chunks = min(ceil_div(table.dim - column, +Chunk<T>::kSize), Strip<T>::kChunks);
-#pragma unroll 1
+#pragma unroll 2
     for (int chunk = 0; chunk < chunks; ++chunk) {
       Chunk<T> rows[kSide];
 #pragma unroll
