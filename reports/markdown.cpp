@@ -1,5 +1,7 @@
 #include "reports/markdown.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "harness/core/text.hpp"
@@ -73,16 +75,16 @@ std::string matrix(const Section& section, const std::optional<std::string>& bas
                      ":\n\n| case |";
   std::string rule = "| --- |";
   for (const std::string& impl : impls.names()) {
-    text += " " + markdown_escaped(impl) + " |";
+    text += fmt::format(" {} |", markdown_escaped(impl));
     rule += " --: |";
   }
   text += "\n" + rule + "\n";
   for (const RankedCase& ranked : section.cases) {
     const std::vector<Standing>& rows = ranked.standings.rows;
-    text += "| " + markdown_escaped(ranked.name) + " |";
+    text += fmt::format("| {} |", markdown_escaped(ranked.name));
     for (const std::string& impl : impls.names()) {
       const auto row = std::ranges::find(rows, impl, [](auto& one) { return one.result->impl; });
-      text += " " + (row == rows.end() ? "" : matrix_cell(*row)) + " |";
+      text += fmt::format(" {} |", row == rows.end() ? "" : matrix_cell(*row));
     }
     text += "\n";
   }
