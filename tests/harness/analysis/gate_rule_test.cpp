@@ -68,7 +68,7 @@ TEST(GateRule, AsksMoreOfEachComparisonInALargeSuite) {
 
 TEST(GateRule, NeverPassesWhatNoiseHides) {
   int pair = 0;
-  const Judgement noisy = judge([&] { return ++pair % 2 == 0 ? 1.5 : 1 / 1.5; });
+  const Judgement noisy = judge([&] { return 1 + 0.4 * std::sin(++pair); });
   EXPECT_EQ(noisy.verdict, GateVerdict::inconclusive);
   EXPECT_EQ(noisy.pair_ratios.size(), 60);
   EXPECT_THAT(noisy.message, HasSubstr("noise"));
