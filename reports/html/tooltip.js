@@ -28,9 +28,13 @@ function tooltip() {
     box.style.top = `${scrollY + (above > 0 ? above : bottom + 8)}px`;
   }
 
-  document.addEventListener("pointerover", ({ target }) => {
-    show(target instanceof Element ? target.closest("[data-tip]") : null);
-  });
+  // Not pointerover, which also fires when the keyboard scrolls the page under a resting mouse.
+  for (const type of ["pointermove", "pointerup"]) {
+    document.addEventListener(type, ({ target }) => {
+      const mark = target instanceof Element ? target.closest("[data-tip]") : null;
+      if (mark !== current) show(mark);
+    });
+  }
   document.addEventListener("focusout", () => show(null));
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") show(null);
