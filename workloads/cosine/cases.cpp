@@ -23,8 +23,8 @@ std::vector<Params> awkward_cases() {
       // No candidates, or only opposite ones.
       shape(0, 4), shape(1, 4), shape(2, 1), shape(3, 2),
       // Around the edges of tiles.
-      shape(33, 17), shape(64, 64), shape(129, 3), shape(255, 33), shape(257, 129),
-      shape(70, 1537), shape(40, 4096),
+      shape(33, 17), shape(64, 64), shape(129, 3), shape(255, 33), shape(257, 129), shape(70, 1537),
+      shape(40, 4096),
       // Enough for the tuned paths to be chosen.
       shape(259, 512, "uniform"), shape(1301, 16),
       // Many zero vectors and ties, and more equals than any list of candidates holds.
