@@ -33,8 +33,13 @@ __attribute__((target("avx512f,avx512vnni"))) double avx512_int8(std::int64_t ro
   for (int i = 0; i < kChains; ++i) sums[i] = _mm512_set1_epi32(i);
   for (std::int64_t round = 0; round < rounds; ++round) {
 #pragma GCC unroll kChains
-    // With the intrinsic, GCC 12 copies each sum to another register and back.
-    for (__m512i& sum : sums) asm("vpdpbusd %1, %1, %0" : "+v"(sum) : "v"(quads));
+    for (__m512i& sum : sums) {
+      // GCC 12 copies each sum twice around the intrinsic, and stores an array element that asm
+      // writes. Either takes longer than the products.
+      __m512i in_register = sum;
+      asm("vpdpbusd %1, %1, %0" : "+v"(in_register) : "v"(quads));
+      sum = in_register;
+    }
   }
   for (const __m512i sum : sums) keep(sum);
   return 2.0 * 64 * kChains * rounds;
