@@ -6,7 +6,6 @@ Half of the identical-code trials are compute-bound and half memory-bound. Print
 """
 
 import argparse
-import functools
 import json
 import statistics
 import subprocess
@@ -44,25 +43,24 @@ CPU_KINDS = (Kind("compute", 100, 32), Kind("memory", 0, 2048))
 GPU_KINDS = (Kind("compute", 4000, 4096), Kind("memory", 0, 16384))
 
 
-@functools.cache
-def build_plugin(bench: str, device: str, kind: Kind, percent: int, folder: Path) -> Path:
+def library_of(kind: Kind, percent: int, folder: Path) -> Path:
+    return folder / f"{kind.bound}{percent}.so"
+
+
+def build_plugin(options: argparse.Namespace, folder: Path, kind: Kind, percent: int) -> None:
     """Built here, since bench would look through a source file's headers for every trial."""
-    library = folder / f"{kind.bound}{percent}.so"
-    if device == "cuda":
+    if options.device == "cuda":
         command = ["nvcc", "-arch=native", "-Xcompiler=-fPIC", f"{HERE}/extra_work.cu"]
     else:
         command = ["c++", "-march=native", "-fno-math-errno", "-fopenmp", "-fPIC"]
         command += [f"{HERE}/extra_work.cpp"]
     command += [f"-DEXTRA_PERCENT={percent}", f"-DDELAY_STEPS={kind.delay_steps}", "-O3", "-shared"]
-    command += [f"-I{Path(bench).resolve().parents[1]}/include", "-o", str(library)]
-    subprocess.run(command, check=True)
-    return library
+    command += [f"-I{Path(options.bench).resolve().parents[1]}/include"]
+    subprocess.run([*command, "-o", library_of(kind, percent, folder)], check=True)
 
 
 def measure_row(options: argparse.Namespace, folder: Path, kind: Kind, percent: int) -> str:
-    baseline, candidate = (
-        build_plugin(options.bench, options.device, kind, extra, folder) for extra in (0, percent)
-    )
+    baseline, candidate = library_of(kind, 0, folder), library_of(kind, percent, folder)
     command = [options.bench, "gate", "--baseline", baseline, "--plugin", candidate, "--json"]
     command += ["--set", f"rows={kind.rows}", "--set", "cols=1024", "--db", folder / "gate.db"]
     command += ["--threads", "1"] if options.device == "serial" else []
@@ -99,11 +97,15 @@ def main() -> None:
     print("|---|---|" + "--:|" * 8)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        kinds = GPU_KINDS if options.device == "cuda" else CPU_KINDS
+        rows = [(kind, percent) for percent in (5, 10, 0) for kind in kinds]
+        with ThreadPoolExecutor() as pool:
+            for built in [pool.submit(build_plugin, options, folder, *row) for row in rows]:
+                built.result()
         for _ in range(options.load):
             stack.callback(subprocess.Popen([sys.executable, "-c", NEIGHBOUR]).kill)
-        for percent in (5, 10, 0):
-            for kind in GPU_KINDS if options.device == "cuda" else CPU_KINDS:
-                print(measure_row(options, folder, kind, percent), flush=True)
+        for kind, percent in rows:
+            print(measure_row(options, folder, kind, percent), flush=True)
 
 
 if __name__ == "__main__":
