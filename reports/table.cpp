@@ -138,6 +138,7 @@ std::string markdown_table(const Table& table) {
   noted.columns.push_back({"notes"});
   for (Table::Row& row : noted.rows) {
     std::vector<std::string> notes;
+    notes.reserve(row.notes.size());
     for (const Table::Note& note : row.notes) notes.push_back(note.text);
     row.cells.resize(table.columns.size());
     row.cells.push_back(join(notes, "; "));
@@ -156,6 +157,7 @@ std::string markdown_table(const Table& table) {
   text += markdown_row(headings) + markdown_row(rules);
   for (const Table::Row& row : shown.rows) {
     std::vector<std::string> cells;
+    cells.reserve(row.cells.size());
     for (const std::string& cell : row.cells) cells.push_back(markdown_escaped(cell));
     const bool stands_out = row.tone == Tone::good || row.tone == Tone::bad;
     if (stands_out) cells[0] = "<b>" + cells[0] + "</b>";

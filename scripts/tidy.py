@@ -12,12 +12,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SOURCES = (".c", ".cpp", ".cu")
 HEADERS = (".h", ".hpp", ".cuh")
 KEPT_FLAGS = ("-D", "-I", "-isystem", "-fopenmp", "-std=")
+
+# nvcc's loads and stores with a cache hint, which Clang 19 does not declare.
+CACHE_HINTS = """
+template <class T> __device__ T __ldcg(const T*);
+template <class T> __device__ T __ldcs(const T*);
+template <class T> __device__ void __stcg(T*, T);
+"""
 
 
 def git(*words: str) -> list[str]:
@@ -44,7 +52,8 @@ def sources_covering(names: list[str]) -> list[str]:
     texts = {name: Path(name).read_text() for name in tracked()}
 
     def users(header: str) -> set[str]:
-        reached, pending = set(), [header]
+        reached: set[str] = set()
+        pending = [header]
         while pending:
             line = f'#include "{pending.pop()}"'
             found = {name for name, text in texts.items() if line in text} - reached
@@ -67,55 +76,68 @@ def cuda_flags(stubs: Path) -> list[str] | None:
     toolkit = Path(nvcc).resolve().parents[1]
     # clang's CUDA wrapper includes a header that CUDA 13 dropped.
     (stubs / "texture_fetch_functions.h").touch()
+    (stubs / "cache_hints.h").write_text(CACHE_HINTS)
     return [
         *("-xcuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version"),
         *(f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", f"-isystem{stubs}"),
+        *("-include", "cache_hints.h"),
     ]
 
 
-def flags_of_built_files(build: str) -> dict[str, list[str]]:
-    """A folder that is compiled as one file gives its flags to each of its sources."""
-    flags = {}
+def built_units(build: str) -> Iterator[tuple[list[str], list[str]]]:
+    """The sources that are compiled as one file, with their flags."""
     for entry in json.loads(Path(build, "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
-        kept = [word for word in words if word.startswith(KEPT_FLAGS)]
         files = [entry["file"]]
         if Path(files[0]).parent.name == "Unity":
             files = re.findall(r'#include "(.+)"', Path(files[0]).read_text())
-        flags |= {os.path.relpath(file): kept for file in files}
-    return flags
+        flags = [word for word in words if word.startswith(KEPT_FLAGS)]
+        yield [os.path.relpath(file) for file in files], flags
+
+
+def joined(names: list[str], folder: Path) -> str:
+    """Most of the time goes on library headers, which files checked as one read only once."""
+    if len(names) == 1:
+        return names[0]
+    path = folder / names[0].replace("/", "-")
+    path.write_text("".join(f'#include "{Path(name).resolve()}"  // NOLINT\n' for name in names))
+    return str(path)
+
+
+def checks(build: str, names: list[str], scratch: Path) -> Iterator[list[str]]:
+    """clang-tidy's arguments, for each run that it takes to cover `names`."""
+    cuda = cuda_flags(scratch)
+    pending = set(names)
+    for files, flags in built_units(build):
+        if chosen := [name for name in files if name in pending and not name.endswith(".cu")]:
+            pending -= set(chosen)
+            yield [joined(chosen, scratch), "--", *flags]
+
+    # Examples and templates are compiled by bench itself, against the shipped headers.
+    includes = ["-I.", f"-I{build}/include"]
+    for name in sorted(pending):
+        if name.endswith(".cu"):
+            if cuda is not None:
+                yield [name, "--", "-std=c++20", *includes, *cuda]
+        elif cuda is not None or "cuda" not in name:
+            yield [name, "--", "-std=c11" if name.endswith(".c") else "-std=c++20", *includes]
+
+
+def is_clean(arguments: list[str]) -> bool:
+    command = ["clang-tidy-19", "--quiet", "--config-file=.clang-tidy", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0:
+        print(shlex.join(command), done.stdout, done.stderr, sep="\n", flush=True)
+    return done.returncode == 0
 
 
 def main(build: str, *names: str) -> int:
-    built = flags_of_built_files(build)
-    wanted = tracked() if names == ("--all",) else list(names) or changed()
-    # Examples and templates are compiled by bench itself, against the shipped headers.
-    includes = ["-I.", f"-I{build}/include"]
-
-    with tempfile.TemporaryDirectory() as stubs:
-        cuda = cuda_flags(Path(stubs))
-
-        def tidy(name: str) -> bool:
-            if name.endswith(".cu"):
-                if cuda is None:
-                    return True
-                flags = ["--", "-std=c++20", *includes, *cuda]
-            elif name in built:
-                flags = ["--", *built[name]]
-            elif cuda is None and "cuda" in name:
-                return True
-            else:
-                flags = ["--", "-std=c11" if name.endswith(".c") else "-std=c++20", *includes]
-            command = ["clang-tidy-19", "--quiet", name, *flags]
-            done = subprocess.run(command, capture_output=True, text=True)
-            if done.returncode != 0:
-                print(shlex.join(command), done.stdout, done.stderr, sep="\n", flush=True)
-            return done.returncode == 0
-
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            clean = list(pool.map(tidy, sources_covering(wanted)))
-    print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
-    return 0 if all(clean) else 1
+    sources = sources_covering(tracked() if names == ("--all",) else list(names) or changed())
+    cores = len(os.sched_getaffinity(0))
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(cores) as pool:
+        clean = all(list(pool.map(is_clean, checks(build, sources, Path(scratch)))))
+    print(f"clang-tidy: {len(sources)} files,", "clean" if clean else "not clean")
+    return 0 if clean else 1
 
 
 if __name__ == "__main__":

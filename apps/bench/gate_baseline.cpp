@@ -1,5 +1,7 @@
 #include "apps/bench/gate_baseline.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "harness/config/entrants.hpp"
@@ -32,7 +34,7 @@ void Baseline::take_plugin(const std::string& file, CaseOptions& options) {
   plugin_ = options.extension.load_plugin(file, options.selection);
   for (const std::string& workload : options.workloads) {
     if (registry().workload(workload).info().name != plugin_->workload) {
-      throw UsageError(file + " implements " + plugin_->workload + ", not " + workload);
+      throw UsageError(fmt::format("{} implements {}, not {}", file, plugin_->workload, workload));
     }
   }
   options.workloads = {plugin_->workload};

@@ -145,6 +145,7 @@ class ListCommand final : public Command {
     Catalog& catalog = cases_.catalog();
     for (const std::string& file : cases_.selection.plugins) catalog.plugin(file);
     std::vector<const Workload*> chosen;
+    chosen.reserve(cases_.workloads.size());
     for (const std::string& name : cases_.workloads) chosen.push_back(&registry().workload(name));
     if (chosen.empty()) chosen = registry().workloads();
 

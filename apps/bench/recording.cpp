@@ -13,7 +13,7 @@
 namespace bench {
 namespace {
 
-const RecordingOptions& checked(const RecordingOptions& options) {
+RecordingOptions checked(RecordingOptions options) {
   for (const std::string& file : options.reports) {
     check_report_file(file);
     if (std::filesystem::weakly_canonical(file) ==

@@ -128,7 +128,7 @@ __global__ void __launch_bounds__(kThreads) run_chains(Tally* tally) {
 /// Hopper reaches its full rate only with products that four warps issue together.
 __global__ void __launch_bounds__(kThreads) run_warpgroup_products(Tally* tally) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  __shared__ alignas(128) unsigned matrix[16 * 64 / 2];
+  __shared__ __align__(128) unsigned matrix[16 * 64 / 2];
   for (int i = threadIdx.x; i < 16 * 64 / 2; i += kThreads) matrix[i] = random_halves(i);
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncthreads();

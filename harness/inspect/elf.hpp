@@ -14,7 +14,8 @@ std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint
 template <class T>
 T read_at(std::string_view bytes, std::uint64_t offset) {
   T value;
-  std::memcpy(&value, part_of(bytes, offset, sizeof(T)).data(), sizeof(T));
+  const std::string_view part = part_of(bytes, offset, sizeof(T));
+  std::memcpy(&value, part.data(), part.size());
   return value;
 }
 

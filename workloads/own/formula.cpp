@@ -16,7 +16,7 @@ using Value = std::function<double(const Params&)>;
 constexpr std::size_t kMaxLength = 500;
 
 template <class Function, class... Operands>
-Value combine(Function function, Operands... operands) {
+Value combine(Function function, const Operands&... operands) {
   return [=](const Params& values) { return function(operands(values)...); };
 }
 

@@ -75,7 +75,7 @@ class Lengths {
     constexpr double kMargin = 1.05;
     const double lists = kMargin * rows * (shortest_row_ + (kRowLengths - 1) / 2.0) + kGiantRow;
     const double skewed_mean =
-        (kSkewedListLengths - 1 + kLongListLengths / kListsPerLongList) / 2.0;
+        (kSkewedListLengths - 1 + double{kLongListLengths} / kListsPerLongList) / 2;
     const double mean = pattern_ == Pattern::random   ? (kRandomListLengths - 1) / 2.0
                         : pattern_ == Pattern::skewed ? skewed_mean
                                                       : 0;

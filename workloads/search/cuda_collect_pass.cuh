@@ -87,7 +87,7 @@ class CollectPass {
 
   /// There are no registers left for these.
   __device__ static float2* column_half_norms() {
-    __shared__ alignas(16) float2 staged[kTileWarps][kTileSize / 2];
+    __shared__ __align__(16) float2 staged[kTileWarps][kTileSize / 2];
     return staged[warp_index()];
   }
 

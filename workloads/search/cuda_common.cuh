@@ -72,8 +72,9 @@ __device__ inline unsigned round_pair(float first, float second, float& squares)
                                             fminf(fmaxf(second, -kLargest), kLargest));
   const float2 rounded = __half22float2(nearest);
   squares = fmaf(rounded.x, rounded.x, fmaf(rounded.y, rounded.y, squares));
+  const __half2_raw halves = nearest;
   unsigned bits;
-  memcpy(&bits, &nearest, sizeof bits);
+  memcpy(&bits, &halves, sizeof bits);
   return bits;
 }
 

@@ -168,7 +168,7 @@ void Filter<T>::sweep(const Packed& rows, const Packed& columns, Sweep tiles, in
                       const typename Pass::Job& job, cudaStream_t stream) const {
   // The slowest tensor cores multiply twice as fast as the other units.
   const double scores = 1.0 * kTileSize * kTileSize * tiles.columns;
-  const cuda::Effort effort{.instructions = scores * (rows.slices * kSliceWidth / 2 + 16)};
+  const cuda::Effort effort{.instructions = scores * (rows.slices * kSliceWidth / 2.0 + 16)};
   const int height = tiles.end_row;
   const std::int64_t step = cuda::items_per_launch(max_launch_ms_, height, effort);
   cuda::for_each_launch(height, step, [&](std::int64_t first, std::int64_t size) {

@@ -128,7 +128,9 @@ void Pass<T>::search(const Context& context, Range block, std::int64_t part) {
       pairs += panel.count * rows.count;
       in_vain += meet(context, panel, rows);
     }
-    if (filter_ && (credit_ += pairs - in_vain * filter_->break_even) < 0) given_up_ = true;
+    if (!filter_) continue;
+    const std::int64_t credit = credit_ += pairs - in_vain * filter_->break_even;
+    if (credit < 0) given_up_ = true;
   }
 }
 

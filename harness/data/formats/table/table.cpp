@@ -29,6 +29,7 @@ std::string_view require_text(std::string_view text) {
 /// Columns go by their names in the header, and without one by their numbers from 1.
 Columns choose_columns(const TableLayout& layout, const std::string& wanted, const Source& source) {
   std::vector<std::string> names;
+  names.reserve(layout.width);
   for (std::size_t column = 0; column < layout.width; ++column) {
     names.emplace_back(layout.header.width() > 0 ? layout.header.at(column).text
                                                  : std::to_string(column + 1));

@@ -45,8 +45,7 @@ TEST(Table, EveryWayToSaveOneTableReadsTheSame) {
   for (const std::string_view text : {
            "1.5,2,-3\n4,5.25,6\n",
            "1.5,2,-3\r4,5.25,6",
-           "\xEF\xBB\xBF"
-           "a,b,c\r\n1.5,2,-3\r\n\r\n4,5.25,6\r\n,,\r\n",
+           "\uFEFFa,b,c\r\n1.5,2,-3\r\n\r\n4,5.25,6\r\n,,\r\n",
            " 1.5, +2, -3 \n4,\t5.25,\t6\n",
            "1.5\t2\t-3\t\n4\t5.25\t6\n",
            "1.5|2|-3\n4|5.25|6\n",
