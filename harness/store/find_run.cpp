@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "harness/core/text.hpp"
 #include "harness/store/database.hpp"
@@ -26,6 +27,24 @@ std::optional<Run> with_label(const sql::Connection& connection, const std::stri
   return latest_where(connection, "label = ?", {label});
 }
 
+/// Adds each case and implementation that a run covers to `covered`. False if any was there.
+bool covers_other_cases(const sql::Connection& connection, const Run& run,
+                        std::set<std::string>& covered) {
+  const std::string select =
+      "SELECT json_array(workload, impl, precision, params, threads) AS key FROM ";
+  sql::Statement row = connection.query(
+      select + "results WHERE run_id = ? UNION " + select + "comparisons WHERE run_id = ?",
+      {run.id, run.id});
+  bool are_other = true;
+  bool has_any = false;
+  while (row.step()) {
+    has_any = true;
+    are_other &= covered.insert(row.text("key")).second;
+  }
+  return has_any && are_other;
+}
+
+/// A shard that ran again stands for its earlier runs, but not for those of another command.
 std::vector<Run> with_other_shards(const sql::Connection& connection, const Run& run) {
   if (!run.label || !run.shard) return {run};
   const std::string same_count = "%/" + split(*run.shard, '/').back();
@@ -38,13 +57,23 @@ std::vector<Run> with_other_shards(const sql::Connection& connection, const Run&
                   "             AND EXISTS (SELECT 1 FROM results WHERE run_id = ?))") +
           kLatestFirst,
       {run.label, same_count, run.git_commit, run.id, run.id});
-  std::map<std::optional<std::int64_t>, Run> by_index;
+  struct Seen {
+    int kept = 0;
+    std::set<std::string> covered;
+  };
+  std::map<std::int64_t, Seen> seen;
+  std::map<std::pair<int, std::int64_t>, Run> by_command_and_index;
   while (row.step()) {
-    by_index.try_emplace(parse_integer(split(row.text("shard"), '/').front()), read_run(row));
+    Run shard = read_run(row);
+    const std::int64_t index = parse_integer(split(*shard.shard, '/').front()).value_or(0);
+    auto& [kept, covered] = seen[index];
+    if (covers_other_cases(connection, shard, covered) || kept == 0) {
+      by_command_and_index.try_emplace({kept++, index}, std::move(shard));
+    }
   }
   std::vector<Run> shards;
-  shards.reserve(by_index.size());
-  for (auto& [index, shard] : by_index) shards.push_back(std::move(shard));
+  shards.reserve(by_command_and_index.size());
+  for (auto& [place, shard] : by_command_and_index) shards.push_back(std::move(shard));
   return shards;
 }
 

@@ -31,6 +31,14 @@ def test_the_shards_of_a_label_are_one_run(bench, database):
     assert "missing" not in bench("report").out
 
 
+def test_a_second_sharded_command_does_not_hide_the_first(bench, database):
+    for impl in ("mine", "serial"):
+        for k in (1, 2):
+            database.add_run(ok(impl, 1, params={"k": k}), label="ci", shard=f"{k}/2")
+    assert run_ids(bench, "--run", "ci") == [3, 4, 1, 2]
+    assert "missing" not in bench("report").out
+
+
 def test_an_old_shard_does_not_stand_in_for_a_missing_one(bench, database):
     database.add_run(ok("serial", 1), label="ci", shard="2/2", git_commit="aaa")
     database.add_run(verdict("serial", "same", 1), label="ci", shard="2/2", git_commit="bbb")
