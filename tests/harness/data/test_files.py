@@ -96,6 +96,7 @@ TABLE_WRITERS = {
         file, {"set/x": TABLE.astype(">f8"), "y": [1]}, compression="gzip"
     ),
     "columns.parquet": NAMED.to_parquet,
+    "old index.parquet": NAMED.reset_index(names="Unnamed: 0").to_parquet,
     "vectors.feather:v": pd.DataFrame({"kind": NAMES, "v": list(TABLE)}).to_feather,
 }
 
@@ -201,6 +202,17 @@ def test_a_damaged_hdf5_file_is_refused(refusal):
     assert "did you mean 'never'" in refusal("train", "a.h5:nevr")
     os.truncate("a.h5", 2000)
     assert "truncated" in refusal("train", "a.h5")
+
+
+def test_a_row_of_nan_from_pandas_is_not_left_out_in_silence(attempt):
+    NAMED.reset_index(drop=True).reindex([0, 1, -1, *range(2, 12)]).to_csv("gap.csv", index=False)
+    assert "rows of empty cells, such as row 4; read 12 x 4" in attempt("train", "gap.csv").err
+
+
+def test_years_as_column_names_are_not_taken_for_data(attempt):
+    pd.DataFrame(TABLE, columns=range(2019, 2023)).to_csv("years.csv", index=False)
+    assert ":header=yes" in attempt("train", "years.csv", code=2).err
+    assert "read 12 x 4" in attempt("train", "years.csv:header=yes").err
 
 
 def test_a_parquet_file_is_refused_with_row_and_column(refusal):

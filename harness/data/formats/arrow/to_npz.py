@@ -57,7 +57,8 @@ def choose_columns(schema: Any, member: str, name: str, wanted: str) -> list[str
         chosen = [name]
     else:
         index = (schema.pandas_metadata or {}).get("index_columns", [])
-        chosen = [column for column in schema.names if column not in index]
+        # "Unnamed: 0" is an old index that came through a CSV file.
+        chosen = [c for c in schema.names if c not in index and not c.startswith("Unnamed: ")]
         if len(chosen) < len(schema.names):
             print("left out pandas' index")
         if wanted == "lists":

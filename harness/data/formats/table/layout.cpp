@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "harness/data/formats/source.hpp"
@@ -123,6 +124,16 @@ std::optional<bool> is_default_header(const Record& record, Records below) {
   return record.width() >= kLongCount ? std::optional(true) : std::nullopt;
 }
 
+/// Years or wavelengths, say, over columns that hold no whole number.
+bool may_be_numbered_header(const Record& record, Records below) {
+  std::set<std::int64_t> names;
+  for (const Cell& cell : record.cells) {
+    if (!cell.integer() || !names.insert(*cell.integer()).second) return false;
+  }
+  return below.size() >= kLongCount &&
+         !any_cell(below, 0, [](const Cell& cell) { return !is_fraction(cell); });
+}
+
 /// In a table of text alone, a header is a word that, unlike the labels, never comes again.
 bool is_header_of_text(const Record& record, Records below, const TableOptions& options) {
   const auto count_below = [&](const Record& row, std::size_t column) {
@@ -155,6 +166,9 @@ bool is_header(const Record& record, Records below, const Record& typical,
   if (counting == record.width()) {
     if (const std::optional<bool> answer = is_default_header(record, below)) return *answer;
     throw doubt(0, "the row counts from 0, as pandas' default header does");
+  }
+  if (record.width() > 1 && may_be_numbered_header(record, below)) {
+    throw doubt(0, "the row has whole numbers alone, and those below it have none");
   }
 
   std::optional<std::size_t> first_text;

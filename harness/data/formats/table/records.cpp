@@ -45,6 +45,7 @@ UsageError Record::error(std::size_t column, const std::string& cause) const {
 
 bool RecordReader::next(Record& record) {
   record.cells.clear();
+  record.empty_line = 0;
   while (record.cells.empty() && !rest_.empty()) {
     record.line = ++line_;
     skip_padding();
@@ -58,7 +59,9 @@ bool RecordReader::next(Record& record) {
     skip_line();
     // pandas quotes an empty cell that is alone in its row, to tell it from a blank row.
     if (record.width() == 1 && record.cells[0].is_quoted) break;
+    const bool had_cells = !record.cells.empty();
     while (!record.cells.empty() && record.cells.back().text.empty()) record.cells.pop_back();
+    if (had_cells && record.cells.empty()) record.empty_line = record.line;
   }
   return !record.cells.empty();
 }

@@ -27,6 +27,8 @@ struct Record {
   /// Its number in an editor or a spreadsheet, from 1.
   std::int64_t line = 0;
   std::vector<Cell> cells;
+  /// A row of separators alone that was passed over just above it, or 0.
+  std::int64_t empty_line = 0;
 
   std::size_t width() const { return cells.size(); }
   /// Empty past the end.

@@ -65,14 +65,17 @@ struct Body {
   std::string_view text;
   TableLayout layout;
   Columns columns;
+  /// The last row of empty cells between rows of data, or 0. Known once the cells are visited.
+  std::int64_t empty_line = 0;
 
   /// Calls `visit(record, column)` in row-major order, and gives the shape.
   template <class Visit>
-  Shape for_each_cell(const Visit& visit) const {
+  Shape for_each_cell(const Visit& visit) {
     RecordReader reader(text, layout.separator);
     std::int64_t rows = 0;
     for (Record record; reader.next(record);) {
       if (record.line < layout.first_line) continue;
+      if (rows > 0) empty_line = std::max(empty_line, record.empty_line);
       if (record.width() > layout.width) throw uneven(record, layout.width);
       for (const std::size_t column : columns) {
         if (column >= record.width()) throw uneven(record, column);
@@ -156,7 +159,7 @@ UsageError not_a_number(const Record& record, std::size_t column, const Body& bo
   return record.error(column, cause);
 }
 
-Array read_numbers(const Body& body, const TableOptions& options, const Source& source) {
+Array read_numbers(Body& body, const TableOptions& options, const Source& source) {
   DecimalMarks marks(options.decimal_mark, body.layout.separator);
   bool are_integers = true;
   const Shape shape = body.for_each_cell([&](const Record& record, std::size_t column) {
@@ -181,7 +184,7 @@ Array read_numbers(const Body& body, const TableOptions& options, const Source& 
 }
 
 /// Empty unless the table is one row or column of text.
-std::optional<Array> read_text_labels(const Body& body, const TableOptions& options) {
+std::optional<Array> read_text_labels(Body& body, const TableOptions& options) {
   std::vector<std::string> labels;
   std::optional<UsageError> missing;
   bool has_numbers = false;
@@ -209,6 +212,9 @@ void tell_what_was_left_out(const Body& body, const Shape& shape, const Source& 
   }
   if (body.layout.title_line > 0)
     parts.push_back(fmt::format("took row {} as a title", body.layout.title_line));
+  // A spreadsheet's blank row, but also how pandas writes a row that is all NaN.
+  if (body.empty_line > 0)
+    parts.push_back(fmt::format("left out rows of empty cells, such as row {}", body.empty_line));
   if (!parts.empty())
     source.note(fmt::format("{}; read {} x {}", join(parts, ", "), shape[0], shape[1]));
 }
