@@ -79,13 +79,15 @@ Finding Examiner::examine_calls(PreparedCase& prepared) {
     return finding;
   }
 
+  const bool is_first_right =
+      result.status == Status::ok || prepared.reference().check(first, entrant_.tolerance).ok();
   bool is_right_on_one_thread = false;
   for (const int threads : thread_counts(settings, *entrant_.implementation)) {
     const bool is_rerun = threads == settings.threads;
     Outcome again = attempt([&] {
       const Arrays outputs = call_afresh(prepared, threads);
       if (have_same_bytes(first, outputs)) {
-        is_right_on_one_thread |= threads == 1 && result.status == Status::ok;
+        is_right_on_one_thread |= threads == 1 && is_first_right;
         return;
       }
       if (finding.changes.empty()) {
@@ -100,6 +102,12 @@ Finding Examiner::examine_calls(PreparedCase& prepared) {
       finding.message = (is_rerun ? "in a later run" : "on " + threads_text(threads)) + ": " +
                         std::move(again.message);
     }
+  }
+  // A rare race may have struck one later call alone. A remembered answer fails alike every time.
+  if (result.status == Status::wrong && is_first_right && finding.changes.empty() &&
+      entrant_.implementation->device == "cpu" &&
+      measure(prepared, entrant_, pool_, {}).message != result.message) {
+    finding.changes = "between runs";
   }
   if (is_failure(finding.status) && !finding.changes.empty()) {
     finding.message += ". The outputs change " + finding.changes;
