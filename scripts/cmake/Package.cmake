@@ -5,6 +5,12 @@ include(CMakePackageConfigHelpers)
 install(FILES scripts/completion.bash DESTINATION share/bash-completion/completions RENAME bench)
 install(FILES README.md LICENSE DESTINATION share/doc/bench OPTIONAL)
 install(DIRECTORY docs DESTINATION share/doc/bench PATTERN __pycache__ EXCLUDE)
+# The parts of the manual that are kept beside their code.
+file(GLOB pages RELATIVE ${PROJECT_SOURCE_DIR} workloads/*/README.md harness/store/schema.sql)
+foreach(page ${pages})
+  cmake_path(GET page PARENT_PATH folder)
+  install(FILES ${page} DESTINATION share/doc/bench/${folder})
+endforeach()
 
 write_basic_package_version_file(benchConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES scripts/cmake/benchConfig.cmake ${PROJECT_BINARY_DIR}/benchConfigVersion.cmake

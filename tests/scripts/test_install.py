@@ -39,6 +39,10 @@ def test_it_needs_only_the_c_and_cpp_runtimes_from_outside(prefix):
     assert all(path.resolve().is_relative_to(prefix) for path in prefix.rglob("*"))
 
 
+def test_the_manual_has_each_workloads_page(prefix):
+    assert len(list(prefix.glob("share/doc/bench/workloads/*/README.md"))) == 4
+
+
 def test_it_runs_every_workload(installed):
     results = installed.once("--impl", "openmp").json["results"]
     assert [result["status"] for result in results] == ["ok"] * 4
