@@ -7,6 +7,7 @@
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/exit.hpp"
 #include "apps/bench/progress.hpp"
+#include "harness/config/entrants.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/registry.hpp"
 #include "reports/terminal.hpp"
@@ -49,6 +50,11 @@ class DiffCommand final : public Command {
  private:
   Entrant other_side(const Case& which) {
     const std::string& workload = which.workload->info().name;
+    if (against_ == "serial" && !offers_impl(workload, against_)) {
+      throw UsageError(workload +
+                       " has no serial implementation; name another, or a plug-in such as its "
+                       "reference, with --against");
+    }
     const Implementation& implementation = std::filesystem::path(against_).has_extension()
                                                ? plugin_for(workload)
                                                : registry().implementation(workload, against_);

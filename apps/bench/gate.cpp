@@ -49,7 +49,7 @@ class GateCommand final : public Command {
     for (const Case& which : cases) comparisons_ += which.entrants.size();
     if (cases_.shard) cases = shard_of(std::move(cases), *cases_.shard);
 
-    Recording recording(output_, cases, cases_.shard);
+    Recording recording(output_, cases, cases_);
     until_refused(recording.run().comparisons, exit_, [&] {
       for (const Case& which : cases) gate_case(which, baseline, recording);
     });

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "harness/config/overwrites.hpp"
 #include "harness/core/error.hpp"
 #include "harness/measure/machine.hpp"
 #include "reports/formats.hpp"
@@ -13,9 +14,13 @@
 namespace bench {
 namespace {
 
-RecordingOptions checked(RecordingOptions options) {
+RecordingOptions checked(RecordingOptions options, const std::vector<Case>& cases,
+                         const std::vector<std::string>& configs) {
+  std::vector<std::filesystem::path> read = files_read_by(cases);
+  read.insert(read.end(), configs.begin(), configs.end());
   for (const std::string& file : options.reports) {
     check_report_file(file);
+    require_not_among(read, file, "--report");
     if (std::filesystem::weakly_canonical(file) ==
         std::filesystem::weakly_canonical(options.database)) {
       throw UsageError("--report " + file + " would overwrite the database");
@@ -34,13 +39,13 @@ void RecordingOptions::declare(Options& options) {
 }
 
 Recording::Recording(const RecordingOptions& options, const std::vector<Case>& cases,
-                     const std::optional<std::string>& shard)
-    : options_(checked(options)),
+                     const CaseOptions& selected_by)
+    : options_(checked(options, cases, selected_by.configs)),
       database_(options.database, Database::Access::write),
       ceilings_(database_.ceilings()),
       run_(describe_run(cases, command_line())) {
   run_.label = options.label;
-  run_.shard = shard;
+  run_.shard = selected_by.shard;
   database_.begin_run(run_);
 }
 

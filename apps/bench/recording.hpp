@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
 #include "harness/core/case.hpp"
 #include "harness/store/database.hpp"
@@ -25,7 +26,7 @@ class Recording {
  public:
   /// Throws UsageError now for a database or report that could not be written later.
   Recording(const RecordingOptions& options, const std::vector<Case>& cases,
-            const std::optional<std::string>& shard);
+            const CaseOptions& selected_by);
 
   const Run& run() const { return run_; }
   const std::vector<Ceilings>& ceilings() const { return ceilings_; }

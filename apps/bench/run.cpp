@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <set>
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
@@ -34,7 +35,7 @@ class RunCommand final : public Command {
 
   Exit run() override {
     const std::vector<Case> cases = cases_.cases();
-    Recording recording(output_, cases, cases_.shard);
+    Recording recording(output_, cases, cases_);
     until_refused(recording.run().results, exit_, [&] {
       for (std::size_t done = 0; done < cases.size(); ++done) {
         run_case(cases[done], fmt::format("[{}/{}]", done + 1, cases.size()), recording);
@@ -62,6 +63,7 @@ class RunCommand final : public Command {
     if (!which.request.given.empty() || which.settings.save_inputs) attempt(prepare);
 
     std::vector<Result> results;
+    std::vector<Result> absent_peers;
     for (const Entrant& entrant : which.entrants) {
       Result result = blank_result(which, entrant);
       const Outcome readiness = attempt([&] {
@@ -75,16 +77,31 @@ class RunCommand final : public Command {
         result.status = readiness.status;
         result.message = readiness.message;
       }
-      if (result.status == Status::unavailable && entrant.demand == Demand::if_available) continue;
+      if (result.status == Status::unavailable && entrant.demand == Demand::if_available) {
+        absent_peers.push_back(std::move(result));
+        continue;
+      }
       recording.add(result);
       note(result, entrant.demand);
       results.push_back(std::move(result));
+    }
+    if (std::ssize(absent_peers) ==
+        std::ranges::count(which.entrants, Demand::if_available, &Entrant::demand)) {
+      explain(absent_peers);
     }
     if (output_.json || results.empty()) return;
     std::cout << case_table(results, recording.run().machine, recording.ceilings(),
                             stdout_takes_colour())
               << '\n'
               << std::flush;
+  }
+
+  /// Each once, however many cases lack it.
+  void explain(const std::vector<Result>& absent_peers) {
+    for (const Result& peer : absent_peers) {
+      if (!explained_.insert(peer.impl).second) continue;
+      std::cerr << fmt::format("bench: left out {}: {}\n", peer.impl, peer.message);
+    }
   }
 
   void note(const Result& result, Demand demand) {
@@ -100,6 +117,7 @@ class RunCommand final : public Command {
   CaseOptions cases_;
   RecordingOptions output_;
   WorkerPool pool_;
+  std::set<std::string> explained_;
   Exit exit_ = Exit::ok;
 };
 

@@ -3,18 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "harness/config/case_builder.hpp"
 #include "harness/config/entrants.hpp"
 #include "harness/config/names.hpp"
+#include "harness/config/overwrites.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
 
 namespace bench {
 namespace {
-
-namespace fs = std::filesystem;
 
 Names parameters_of(const std::string& workload) {
   Names names;
@@ -102,40 +100,6 @@ void require_sound(Catalog& catalog, const SuiteCase& entry) {
   entry.source.blame([&] { require_known(catalog, {entry.workload}, entry.selection); });
 }
 
-void require_not_saved_over(const Case& which, const fs::path& source) {
-  const auto refuse_if_in = [&](const fs::path& folder, const char* option) {
-    if (std::error_code absent; fs::equivalent(folder / source.filename(), source, absent)) {
-      throw UsageError(
-          fmt::format("{} would overwrite {}; name another folder", option, source.string()));
-    }
-  };
-  if (source.extension() != ".npy") return;
-  const Settings& settings = which.settings;
-  if (settings.save_inputs && has(which.workload->info().inputs, source.stem())) {
-    refuse_if_in(*settings.save_inputs, "--save-inputs");
-  }
-  if (!settings.save_outputs) return;
-  for (const Entrant& entrant : which.entrants) {
-    refuse_if_in(*settings.save_outputs / entrant.implementation->name, "--save-outputs");
-  }
-}
-
-/// Saving must never overwrite another case's arrays, or the user's own.
-void require_separate_folders(const std::vector<Case>& cases) {
-  std::set<std::tuple<std::string, fs::path, const Workload*>> used;
-  for (const Case& which : cases) {
-    const auto claim = [&](const char* option, const std::optional<fs::path>& folder) {
-      if (folder && !used.emplace(option, fs::weakly_canonical(*folder), which.workload).second) {
-        throw UsageError(fmt::format("{} {} can hold one case of {}, and several are selected",
-                                     option, folder->string(), which.workload->info().name));
-      }
-    };
-    claim("--save-inputs", which.settings.save_inputs);
-    claim("--save-outputs", which.settings.save_outputs);
-    for (const auto& input : which.input_sources) require_not_saved_over(which, input.second);
-  }
-}
-
 }  // namespace
 
 std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const Selection& options) {
@@ -171,7 +135,7 @@ std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const S
     }
   }
   std::vector<Case> cases = builder.take();
-  require_separate_folders(cases);
+  require_safe_saving(cases);
   return cases;
 }
 

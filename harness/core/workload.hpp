@@ -21,6 +21,10 @@ struct WorkloadInfo {
   std::vector<std::string> inputs;
   /// False where values are only moved, so that `--precision` means nothing.
   bool has_precision = true;
+  /// For a workload that a config defines: that file, and each FILE or FILE:MEMBER of its arrays.
+  std::vector<std::string> sources;
+
+  bool is_own() const { return !sources.empty(); }
 };
 
 /// What the user asked of a workload.

@@ -90,25 +90,29 @@ Format format_of(const Source& source) {
                                join(fitting, " ")));
 }
 
-/// A name may hold colons itself, so the file is the longest part before a colon that exists.
 Source locate(const std::string& text) {
+  if (text.empty()) throw UsageError("an input's file name is empty");
+  const fs::path file = file_of(text);
   std::error_code error;
-  for (std::size_t end = text.size(); end != 0 && end != std::string::npos;
-       end = text.rfind(':', end - 1)) {
-    const fs::path file = text.substr(0, end);
-    const fs::file_status status = fs::status(file, error);
-    if (!fs::exists(status)) continue;
-    if (!fs::is_regular_file(status)) {
-      throw UsageError(text + (fs::is_directory(status)
-                                   ? ": it is a folder, not a file"
-                                   : ": it is a pipe or a device, not a file"));
-    }
-    return {.file = file, .member = text.substr(std::min(end + 1, text.size()))};
+  const fs::file_status status = fs::status(file, error);
+  if (!fs::exists(status)) throw UsageError(text + ": " + error.message());
+  if (!fs::is_regular_file(status)) {
+    throw UsageError(text + (fs::is_directory(status) ? ": it is a folder, not a file"
+                                                      : ": it is a pipe or a device, not a file"));
   }
-  throw UsageError(text.empty() ? "an input's file name is empty" : text + ": " + error.message());
+  return {.file = file, .member = text.substr(std::min(file.native().size() + 1, text.size()))};
 }
 
 }  // namespace
+
+fs::path file_of(const std::string& source) {
+  std::error_code absent;
+  for (std::size_t end = source.size(); end != 0 && end != std::string::npos;
+       end = source.rfind(':', end - 1)) {
+    if (fs::exists(source.substr(0, end), absent)) return source.substr(0, end);
+  }
+  return source.substr(0, source.find(':'));
+}
 
 Arrays read_input(const std::string& name, const std::string& source) {
   Source located = locate(source);

@@ -108,6 +108,22 @@ def test_outputs_are_not_saved_over_an_input(bench):
     assert "would overwrite" in bench.once(*words, code=2).err
 
 
+def test_a_report_never_replaces_an_input_or_a_config(bench, tmp_path):
+    files = {"data.csv": "1,2\n3,5\n", "suite.json": '{"cases": [{"workload": "cosine"}]}'}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    words = ("--config", "suite.json", "--input", "vectors=data.csv:1..2", "--report")
+    for name, text in files.items():
+        assert f"would overwrite {name}" in bench.once(*words, f"./{name}", code=2).err
+        assert (tmp_path / name).read_text() == text
+
+
+def test_it_says_why_no_peer_ran(bench):
+    done = bench.once("knn", "--impl", "serial,peers", "--python", "/no/python", "--sweep", "k=1,2")
+    assert done.err.count("left out faiss") == 1
+    assert "/no/python" in done.err
+
+
 def test_the_database_is_bench_db_or_the_variable(bench, tmp_path):
     bench.once("knn", "--impl", "serial", env={"BENCH_DB": "other.db"})
     assert [path.name for path in tmp_path.iterdir()] == ["other.db"]

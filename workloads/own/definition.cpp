@@ -196,6 +196,18 @@ void read_arrays(const JsonNode& config, Definition& definition) {
   definition.info.has_precision = has_precision;
 }
 
+void list_sources(Definition& definition) {
+  std::vector<std::string>& sources = definition.info.sources;
+  sources.push_back(definition.source.file());
+  const auto add_files = [&](const auto& arrays) {
+    for (const auto& [name, array] : arrays) {
+      if (array.file) sources.push_back(*array.file);
+    }
+  };
+  add_files(definition.inputs);
+  add_files(definition.outputs);
+}
+
 }  // namespace
 
 ArraySpec ArrayDefinition::spec(const Params& params, DType precision) const {
@@ -229,6 +241,7 @@ Definition read_definition(const JsonNode& config) {
   if (const auto bytes = config.find("bytes")) definition.bytes.emplace(*bytes);
   if (const auto flops = config.find("flops")) definition.flops.emplace(*flops);
   read_arrays(config, definition);
+  list_sources(definition);
   read_params(config, definition);
   require_known_names(definition);
   if (const auto files = config.find("implementations")) {

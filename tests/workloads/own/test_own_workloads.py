@@ -101,6 +101,23 @@ def test_expected_files_hold_for_their_own_case_alone(run, tmp_path):
     assert "sums[1] is nan" in run(code=1, **files).results["plain"]["message"]
 
 
+def test_outputs_are_not_saved_over_the_expected_ones(run, tmp_path):
+    (tmp_path / "gold/plain").mkdir(parents=True)
+    np.save(tmp_path / "gold/plain/sums.npy", np.ones(100))
+    outputs = {"sums": OUTPUT | {"file": "gold/plain/sums.npy"}}
+    done = run("--save-outputs", "gold", code=2, outputs=outputs, reference=None, presets=None)
+    assert "would overwrite" in done.err
+
+
+def test_its_arrays_are_not_saved_among_another_workloads(run):
+    assert "of both sums and knn" in run("sums", "knn", "--save-inputs", "in", code=2).err
+
+
+def test_diff_asks_what_to_compare_it_with(run, bench):
+    run()
+    assert "--against" in bench("diff", "--config", "sums.json", code=2).err
+
+
 def test_a_value_that_its_type_cannot_hold_is_refused(run, tmp_path):
     np.save(tmp_path / "bytes.npy", [1, 300])
     inputs = {"table": DRAWN, "bytes": {"type": "u8", "shape": [2], "file": "bytes.npy"}}
