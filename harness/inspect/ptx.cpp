@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <limits>
 #include <set>
 
 #include "harness/core/text.hpp"
@@ -31,7 +32,8 @@ Words pieces_of(std::string_view text, std::string_view separators) {
 Words words_of(std::string_view text) { return pieces_of(text, " \t\n,;()[]"); }
 
 int number_at(const Words& words, std::size_t index) {
-  return index < words.size() ? static_cast<int>(parse_integer(words[index]).value_or(0)) : 0;
+  const std::int64_t number = index < words.size() ? parse_integer(words[index]).value_or(0) : 0;
+  return static_cast<int>(std::clamp<std::int64_t>(number, 0, std::numeric_limits<int>::max()));
 }
 
 bool is_f64_arithmetic(std::string_view opcode) {

@@ -79,6 +79,10 @@ TEST(Ptx, ReadsWhatThereIsOfTextThatIsCutShort) {
   }
 }
 
+TEST(Ptx, AHugeSizeDoesNotWrapAround) {
+  EXPECT_GT(read_ptx(".entry k()\n.local .b8 depot[411111111110];\n").at(0).local_bytes, 0);
+}
+
 TEST(Fatbin, RefusesWhatIsNoBinary) {
   EXPECT_THROW(device_code_in("\177ELF", kAnyArchitecture), Unsupported);
   EXPECT_THROW(device_code_in(std::string(999, 'x'), kAnyArchitecture), Unsupported);
