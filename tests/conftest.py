@@ -5,6 +5,8 @@ The programs are those of $BENCH_BUILD (default: build), which may also be an in
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -70,13 +72,40 @@ def root():
     return ROOT
 
 
+def sanitizer_runtimes():
+    """What a program must preload to use the libraries of a build with ASan. Else empty."""
+    cache = BUILD / "CMakeCache.txt"
+    if not cache.exists() or "CMAKE_BUILD_TYPE:STRING=Sanitize" not in cache.read_text():
+        return []
+    compiler = re.search(r"^CMAKE_CXX_COMPILER:\w+=(.+)", cache.read_text(), re.MULTILINE)[1]
+    asan = "libclang_rt.asan-x86_64.so" if "clang" in compiler else "libasan.so"
+    return [
+        subprocess.check_output([compiler, f"-print-file-name={name}"], text=True).strip()
+        for name in (asan, "libstdc++.so")
+    ]
+
+
 @pytest.fixture(scope="session")
-def environment(tmp_path_factory):
+def python(tmp_path_factory):
+    """The interpreter for Python plug-ins."""
+    runtimes = sanitizer_runtimes()
+    if not runtimes:
+        return sys.executable
+    settings = [f"LD_PRELOAD={' '.join(runtimes)}", "ASAN_OPTIONS=detect_leaks=0:handle_segv=0"]
+    wrapper = tmp_path_factory.mktemp("python") / "python3"
+    wrapper.write_text(f'#!/bin/sh\nexec env {shlex.join([*settings, sys.executable])} "$@"\n')
+    wrapper.chmod(0o755)
+    return str(wrapper)
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory, python):
     inherited = {k: v for k, v in os.environ.items() if k not in ("BENCH_DB", "NO_COLOR")}
     return inherited | {
         "PATH": os.pathsep.join([str(BUILD / "bin"), os.environ["PATH"]]),
         "OMP_WAIT_POLICY": "passive",  # Tests share the cores, and none is timed.
-        "BENCH_PYTHON": sys.executable,
+        "BENCH_PYTHON": python,
+        "ASAN_OPTIONS": "handle_segv=0",  # Some tests crash on purpose, and expect the signal.
         "XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache")),
     }
 
