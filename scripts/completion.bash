@@ -11,7 +11,7 @@ _bench() {
   if [[ $COMP_CWORD -eq 1 ]]; then
     choices=$("$program" --help | sed -nE '/^(Subc|C)ommands:/,/^$/s/^  ([a-z]+) .*/\1/p')
   elif [[ $word == -* ]]; then
-    choices=$("$program" "$command" --help 2>/dev/null | sed -nE 's/^  (-.,)?(--[a-z-]+).*/\2/p')
+    choices=$("$program" "$command" --help 2>/dev/null | sed -nE 's/^ {2,9}(-., *)?(--[a-z-]+).*/\2/p')
   elif [[ $previous == --impl || $previous == --against ]]; then
     choices="serial openmp cuda-naive cuda-fused cpu cuda"
   elif [[ $previous == --precision ]]; then

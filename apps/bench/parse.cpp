@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iostream>
 
 #include "harness/core/error.hpp"
 #include "harness/core/text.hpp"
@@ -56,7 +57,6 @@ std::unique_ptr<Command> parse_command_line(int argc, char** argv) {
   std::ranges::sort(commands(), {}, &CommandInfo::name);
   CLI::App app(kAbout, "bench");
   app.set_version_flag("--version", "bench " + build_facts().at("version"));
-  app.footer(kFirstSteps);
   app.get_formatter()->column_width(28);
 
   const std::string asked = argc > 1 ? argv[1] : "";
@@ -64,23 +64,29 @@ std::unique_ptr<Command> parse_command_line(int argc, char** argv) {
   Options options;
   CLI::App* chosen = nullptr;
   std::vector<std::string> listed;
+  // Not CLI11's footer, which newer versions reflow as a paragraph.
+  std::string examples = kFirstSteps;
   for (const CommandInfo& info : commands()) {
     CLI::App* const entry = app.add_subcommand(info.name, info.summary);
     entry->group(info.summary.empty() ? "" : "Commands");
     if (!info.summary.empty()) listed.push_back(info.name);
     if (info.name != asked) continue;
-    chosen = entry->allow_extras()->footer("Examples:\n  " + join(info.examples, "\n  "));
+    chosen = entry->allow_extras();
+    examples = "Examples:\n  " + join(info.examples, "\n  ");
     command = info.make();
     command->declare(options);
     for (const Option& option : options.all()) declare(*entry, option);
   }
-  if (argc == 1) throw UsageError("give a command\n\n" + app.help());
+  if (argc == 1) throw UsageError("give a command\n\n" + app.help() + examples);
   if (!command && !asked.starts_with('-')) throw unknown_name("command", asked, listed);
 
   // One command only: a later word that is also a command's name is an argument.
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << trim(app.help()) << "\n\n" << examples << '\n';
+    return nullptr;
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;
