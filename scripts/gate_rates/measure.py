@@ -39,8 +39,12 @@ class Kind:
     rows: int  # Of 1,024 elements, at 16 bytes each.
 
 
-CPU_KINDS = (Kind("compute", 100, 32), Kind("memory", 0, 2048))
-GPU_KINDS = (Kind("compute", 4000, 4096), Kind("memory", 0, 16384))
+KINDS = {
+    "serial": (Kind("compute", 100, 32), Kind("memory", 0, 2048)),
+    # Waking a team takes tens of microseconds, which would dilute the extra work of a short call.
+    "openmp": (Kind("compute", 100, 512), Kind("memory", 0, 2048)),
+    "cuda": (Kind("compute", 4000, 4096), Kind("memory", 0, 16384)),
+}
 
 
 def library_of(kind: Kind, percent: int, folder: Path) -> Path:
@@ -84,7 +88,7 @@ def measure_row(options: argparse.Namespace, folder: Path, kind: Kind, percent: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bench")
-    parser.add_argument("device", choices=["serial", "openmp", "cuda"])
+    parser.add_argument("device", choices=KINDS)
     parser.add_argument("--identical", type=int, default=300, help="trials of identical code")
     parser.add_argument("--trials", type=int, default=40, help="of each slowdown and kind")
     parser.add_argument("--load", type=int, default=1, help="background processes")
@@ -97,8 +101,7 @@ def main() -> None:
     print("|---|---|" + "--:|" * 8)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        kinds = GPU_KINDS if options.device == "cuda" else CPU_KINDS
-        rows = [(kind, percent) for percent in (5, 10, 0) for kind in kinds]
+        rows = [(kind, percent) for percent in (5, 10, 0) for kind in KINDS[options.device]]
         with ThreadPoolExecutor() as pool:
             for built in [pool.submit(build_plugin, options, folder, *row) for row in rows]:
                 built.result()
