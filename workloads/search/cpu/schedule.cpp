@@ -47,19 +47,23 @@ Range Schedule::block(std::int64_t index) const {
 }
 
 Schedule::Tour Schedule::tour(Range queries) const {
-  return {sizes_.among == Among::any_row ? sizes_.rows : queries.end(), chunk_size_};
+  // Rows that take offers too must not be met by all threads at once, nor before they have a limit.
+  // So there each block starts with its own rows.
+  const std::int64_t first_row = sizes_.among == Among::other_rows ? queries.first : 0;
+  return {sizes_.among == Among::any_row ? sizes_.rows : queries.end(), chunk_size_, first_row};
 }
 
-Schedule::Tour::Tour(std::int64_t rows, std::int64_t chunk_size)
+Schedule::Tour::Tour(std::int64_t rows, std::int64_t chunk_size, std::int64_t first_row)
     : rows_(rows),
       chunk_size_(chunk_size),
       stops_(ceil_div(rows, chunk_size)),
+      start_(first_row / chunk_size),
       leap_(static_cast<std::int64_t>(stops_ / std::numbers::phi)) {
   while (std::gcd(leap_, stops_) != 1) ++leap_;
 }
 
 Range Schedule::Tour::chunk(std::int64_t stop) const {
-  const std::int64_t first = stop * leap_ % stops_ * chunk_size_;
+  const std::int64_t first = (start_ + stop * leap_) % stops_ * chunk_size_;
   return {first, std::min(chunk_size_, rows_ - first)};
 }
 

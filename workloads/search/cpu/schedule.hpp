@@ -25,7 +25,7 @@ class Schedule {
   /// sorted data, each chunk would beat all before it.
   class Tour {
    public:
-    Tour(std::int64_t rows, std::int64_t chunk_size);
+    Tour(std::int64_t rows, std::int64_t chunk_size, std::int64_t first_row);
 
     std::int64_t stops() const { return stops_; }
     Range chunk(std::int64_t stop) const;
@@ -34,6 +34,7 @@ class Schedule {
     std::int64_t rows_;
     std::int64_t chunk_size_;
     std::int64_t stops_;
+    std::int64_t start_;
     std::int64_t leap_;
   };
   Tour tour(Range queries) const;
