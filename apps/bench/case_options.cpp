@@ -32,8 +32,9 @@ Catalog& CaseOptions::catalog() {
   return *catalog_;
 }
 
-std::vector<Case> CaseOptions::cases() {
-  std::vector<Case> all = select_cases(catalog(), workloads, selection);
+std::vector<Case> CaseOptions::all_cases() { return select_cases(catalog(), workloads, selection); }
+
+std::vector<Case> CaseOptions::share_of(std::vector<Case> all) const {
   return shard ? shard_of(std::move(all), *shard) : all;
 }
 

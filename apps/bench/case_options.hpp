@@ -24,8 +24,11 @@ struct CaseOptions {
 
   /// Loads configs, plug-ins and peers on first use.
   Catalog& catalog();
-  /// Throws UsageError.
-  std::vector<Case> cases();
+  /// Of every shard. Throws UsageError.
+  std::vector<Case> all_cases();
+  /// The part that `--shard` asks for.
+  std::vector<Case> share_of(std::vector<Case> all) const;
+  std::vector<Case> cases() { return share_of(all_cases()); }
 
  private:
   std::optional<Catalog> catalog_;

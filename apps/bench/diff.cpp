@@ -24,6 +24,7 @@ class DiffCommand final : public Command {
   }
 
   Exit run() override {
+    if (is_against_plugin()) cases_.selection.other_side = std::filesystem::path(against_).stem();
     const std::vector<Case> cases = cases_.cases();
     const Selection& selection = cases_.selection;
     if (selection.impls.empty() && selection.plugins.empty() && cases_.configs.empty()) {
@@ -48,6 +49,8 @@ class DiffCommand final : public Command {
   }
 
  private:
+  bool is_against_plugin() const { return std::filesystem::path(against_).has_extension(); }
+
   Entrant other_side(const Case& which) {
     const std::string& workload = which.workload->info().name;
     if (against_ == "serial" && !offers_impl(workload, against_)) {
@@ -55,9 +58,8 @@ class DiffCommand final : public Command {
                        " has no serial implementation; name another, or a plug-in such as its "
                        "reference, with --against");
     }
-    const Implementation& implementation = std::filesystem::path(against_).has_extension()
-                                               ? plugin_for(workload)
-                                               : registry().implementation(workload, against_);
+    const Implementation& implementation =
+        is_against_plugin() ? plugin_for(workload) : registry().implementation(workload, against_);
     return {.implementation = &implementation,
             .tolerance = tolerance_of(which.tolerances, implementation)};
   }
@@ -71,9 +73,7 @@ class DiffCommand final : public Command {
         plugin_->name = against_;
       }
     }
-    if (plugin_->workload != workload) {
-      throw UsageError(against_ + " implements " + plugin_->workload + ", not " + workload);
-    }
+    require_plugin_of({workload}, *plugin_, against_);
     return *plugin_;
   }
 

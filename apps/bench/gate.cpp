@@ -9,7 +9,6 @@
 #include "apps/bench/gate_self_test.hpp"
 #include "apps/bench/progress.hpp"
 #include "apps/bench/recording.hpp"
-#include "harness/config/cases.hpp"
 #include "harness/core/stopwatch.hpp"
 #include "harness/core/text.hpp"
 #include "reports/terminal.hpp"
@@ -43,11 +42,11 @@ class GateCommand final : public Command {
 
     const Baseline baseline(*baseline_file_, cases_);
     std::vector<Case> cases;
-    if (!baseline.only_orphans())
-      cases = select_cases(cases_.catalog(), cases_.workloads, cases_.selection);
+    if (!baseline.only_orphans()) cases = cases_.all_cases();
+    output_.check_reports(cases, cases_.configs);
     // Counted before sharding: the shards of a suite share its chance of a false alarm.
     for (const Case& which : cases) comparisons_ += which.entrants.size();
-    if (cases_.shard) cases = shard_of(std::move(cases), *cases_.shard);
+    cases = cases_.share_of(std::move(cases));
 
     Recording recording(output_, cases, cases_);
     until_refused(recording.run().comparisons, exit_, [&] {

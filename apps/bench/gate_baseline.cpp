@@ -1,7 +1,5 @@
 #include "apps/bench/gate_baseline.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "harness/config/entrants.hpp"
@@ -33,9 +31,7 @@ Baseline::Baseline(const std::string& file, CaseOptions& options) {
 void Baseline::take_plugin(const std::string& file, CaseOptions& options) {
   plugin_ = options.extension.load_plugin(file, options.selection);
   for (const std::string& workload : options.workloads) {
-    if (registry().workload(workload).info().name != plugin_->workload) {
-      throw UsageError(fmt::format("{} implements {}, not {}", file, plugin_->workload, workload));
-    }
+    require_plugin_of({registry().workload(workload).info().name}, *plugin_, file);
   }
   options.workloads = {plugin_->workload};
 }

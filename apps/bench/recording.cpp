@@ -12,24 +12,6 @@
 #include "reports/run_text.hpp"
 
 namespace bench {
-namespace {
-
-RecordingOptions checked(RecordingOptions options, const std::vector<Case>& cases,
-                         const std::vector<std::string>& configs) {
-  std::vector<std::filesystem::path> read = files_read_by(cases);
-  read.insert(read.end(), configs.begin(), configs.end());
-  for (const std::string& file : options.reports) {
-    check_report_file(file);
-    require_not_among(read, file, "--report");
-    if (std::filesystem::weakly_canonical(file) ==
-        std::filesystem::weakly_canonical(options.database)) {
-      throw UsageError("--report " + file + " would overwrite the database");
-    }
-  }
-  return options;
-}
-
-}  // namespace
 
 void RecordingOptions::declare(Options& options) {
   options.database(database);
@@ -38,9 +20,24 @@ void RecordingOptions::declare(Options& options) {
   options.json(json);
 }
 
+void RecordingOptions::check_reports(const std::vector<Case>& all_cases,
+                                     const std::vector<std::string>& configs) const {
+  if (reports.empty()) return;
+  std::vector<std::filesystem::path> read = files_read_by(all_cases);
+  read.insert(read.end(), configs.begin(), configs.end());
+  for (const std::string& file : reports) {
+    check_report_file(file);
+    require_not_among(read, file, "--report");
+    // By name, since the database may not exist yet.
+    if (std::filesystem::weakly_canonical(file) == std::filesystem::weakly_canonical(database)) {
+      throw UsageError("--report " + file + " would overwrite the database");
+    }
+  }
+}
+
 Recording::Recording(const RecordingOptions& options, const std::vector<Case>& cases,
                      const CaseOptions& selected_by)
-    : options_(checked(options, cases, selected_by.configs)),
+    : options_(options),
       database_(options.database, Database::Access::write),
       ceilings_(database_.ceilings()),
       run_(describe_run(cases, command_line())) {

@@ -19,12 +19,16 @@ struct RecordingOptions {
   bool json = false;
 
   void declare(Options& options);
+  /// Throws UsageError now for a report that could not be written later, or would replace a file
+  /// that any shard reads.
+  void check_reports(const std::vector<Case>& all_cases,
+                     const std::vector<std::string>& configs) const;
 };
 
 /// A run that is being stored, piece by piece, so that whatever ends it loses nothing finished.
 class Recording {
  public:
-  /// Throws UsageError now for a database or report that could not be written later.
+  /// Throws UsageError now for a database that could not be written later.
   Recording(const RecordingOptions& options, const std::vector<Case>& cases,
             const CaseOptions& selected_by);
 

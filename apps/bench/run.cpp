@@ -34,7 +34,9 @@ class RunCommand final : public Command {
   }
 
   Exit run() override {
-    const std::vector<Case> cases = cases_.cases();
+    std::vector<Case> cases = cases_.all_cases();
+    output_.check_reports(cases, cases_.configs);
+    cases = cases_.share_of(std::move(cases));
     Recording recording(output_, cases, cases_);
     until_refused(recording.run().results, exit_, [&] {
       for (std::size_t done = 0; done < cases.size(); ++done) {

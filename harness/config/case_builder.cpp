@@ -102,7 +102,7 @@ void CaseBuilder::add(const Workload& workload, const Selection& asked) {
       which.settings.threads = static_cast<int>(params.integer("threads"));
     params.erase("threads");
     which.request.params = std::move(params);
-    which.footprint = workload.plan(which.request);
+    which.footprint = naming_files(which, [&] { return workload.plan(which.request); });
   }
 }
 

@@ -65,12 +65,11 @@ void require_known(Catalog& catalog, const Names& workloads, const Selection& op
   require("input", options.inputs.names(), inputs_of);
 
   for (const std::string& file : options.plugins) {
-    if (const std::string& its = catalog.plugin(file).workload; !has(workloads, its)) {
-      throw UsageError(fmt::format("{} implements {}, not {}", file, its, join(workloads, " or ")));
-    }
+    require_plugin_of(workloads, catalog.plugin(file), file);
   }
   Names impls = options.tolerances.names();
   std::erase(impls, "");
+  std::erase(impls, options.other_side);
   impls.insert(impls.end(), options.impls.begin(), options.impls.end());
   for (const std::string& name : impls) {
     const auto offers = [&](const std::string& workload) { return offers_impl(workload, name); };

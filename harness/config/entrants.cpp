@@ -4,6 +4,7 @@
 
 #include "harness/config/names.hpp"
 #include "harness/core/registry.hpp"
+#include "harness/core/text.hpp"
 
 namespace bench {
 namespace {
@@ -42,6 +43,12 @@ UsageError unknown_impl(const std::vector<std::string>& workloads, const std::st
   }
   const std::string owner = workloads.size() == 1 ? workloads.front() + " " : "";
   return unknown_name(owner + "implementation", name, known);
+}
+
+void require_plugin_of(const std::vector<std::string>& workloads, const Implementation& plugin,
+                       const std::string& file) {
+  if (has(workloads, plugin.workload)) return;
+  throw UsageError(file + " implements " + plugin.workload + ", not " + join(workloads, " or "));
 }
 
 std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& workload,

@@ -74,6 +74,8 @@ void require_not_among(const std::vector<fs::path>& files, const fs::path& targe
 }
 
 void require_safe_saving(const std::vector<Case>& cases) {
+  const auto saves = [](const Settings& its) { return its.save_inputs || its.save_outputs; };
+  if (std::ranges::none_of(cases, saves, &Case::settings)) return;
   const std::vector<fs::path> files = files_read_by(cases);
   std::map<std::pair<std::string, fs::path>, std::vector<const WorkloadInfo*>> tenants;
   for (const Case& which : cases) {

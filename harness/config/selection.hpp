@@ -25,6 +25,8 @@ struct Selection {
   Named<std::string> inputs;
   /// By implementation; under "" for all the others.
   Named<double> tolerances;
+  /// A plug-in that the cases are compared with. It is in none of them, but may have a tolerance.
+  std::string other_side;
   std::optional<int> repeat;
   std::optional<int> device;
   std::optional<double> timeout_s;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/core/error.hpp"
 #include "harness/core/implementation.hpp"
 #include "harness/core/workload.hpp"
 
@@ -70,6 +71,18 @@ struct Case {
   Named<double> tolerances;
   std::vector<Entrant> entrants;
 };
+
+/// Runs a step of the case's workload. If that refuses a given array, the message gains its file.
+template <class Step>
+auto naming_files(const Case& which, const Step& step) {
+  try {
+    return step();
+  } catch (const BadInput& refusal) {
+    const std::string* const source = which.given_from.find(refusal.input);
+    if (source == nullptr) throw;
+    throw UsageError(*source + ": " + refusal.what());
+  }
+}
 
 double tolerance_of(const Named<double>& tolerances, const Implementation& implementation);
 

@@ -12,6 +12,14 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A workload refuses one of its inputs, and does not know which file that came from.
+struct BadInput : UsageError {
+  BadInput(std::string_view name, const std::string& problem)
+      : UsageError("input '" + std::string(name) + "' " + problem), input(name) {}
+
+  std::string input;
+};
+
 /// An implementation cannot take these parameters, or this much memory.
 struct Unsupported : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -44,7 +44,7 @@ PreparedCase::PreparedCase(Case which) : case_(std::move(which)) {
   require_host_memory(driver_bytes(case_.footprint), "its arrays and the copies that check them");
   const Workload& workload = *case_.workload;
   const Params& params = case_.request.params;
-  inputs_ = workload.make_inputs(case_.request);
+  inputs_ = naming_files(case_, [&] { return workload.make_inputs(case_.request); });
   problem_ = {.params = params,
               .inputs = specs_of(inputs_),
               .outputs = workload.output_specs(params, inputs_),

@@ -1,5 +1,6 @@
 """`bench run` and `bench list`: selection, output and exit codes."""
 
+import json
 import os
 import pty
 import shlex
@@ -106,6 +107,24 @@ def test_outputs_are_not_saved_over_an_input(bench):
     bench.once("elementwise", "--impl", "serial", "--save-outputs", "out")
     words = ("--input", "vectors=out/serial/out.npy", "--save-outputs", "out")
     assert "would overwrite" in bench.once(*words, code=2).err
+
+
+def test_a_report_never_replaces_another_shards_input(bench, tmp_path):
+    (tmp_path / "data.csv").write_text("1,2\n3,5\n")
+    cases = [{"workload": "knn"}, {"workload": "cosine", "input": {"vectors": "data.csv"}}]
+    (tmp_path / "suite.json").write_text(json.dumps({"cases": cases}))
+    words = ("--config", "suite.json", "--shard", "1/2", "--report", "data.csv")
+    assert "data.csv, which this command reads" in bench.once(*words, code=2).err
+
+
+@pytest.mark.parametrize(
+    ("labels", "said"), [("0\n-1\n", "has -1 at row 1"), ("0\n1\n1\n1\n", "has 4 values")]
+)
+def test_a_refused_input_is_named_with_its_file(bench, tmp_path, labels, said):
+    (tmp_path / "points.csv").write_text("1,2\n3,5\n")
+    (tmp_path / "classes.csv").write_text(labels)
+    words = ("--input", "train=points.csv", "--input", "labels=classes.csv", "--set", "k=1")
+    assert f"classes.csv: input 'labels' {said}" in bench.once(*words, code=2).err
 
 
 def test_a_report_never_replaces_an_input_or_a_config(bench, tmp_path):

@@ -111,8 +111,8 @@ class Elementwise final : public Workload {
     const auto& [first, model] = *request.given.begin();
     for (const auto& [name, array] : request.given) {
       if (array.shape == model.shape) continue;
-      throw bad_input(name, "has shape " + shape_text(array.shape) + " and '" + first + "' has " +
-                                shape_text(model.shape) + "; all three need the same shape");
+      throw BadInput(name, "has shape " + shape_text(array.shape) + " and '" + first + "' has " +
+                               shape_text(model.shape) + "; all three need the same shape");
     }
     if (model.shape.size() == 2) {
       follow_input(request, "rows", model.shape[0], first);

@@ -36,9 +36,9 @@ void follow_tables(Request& request) {
   if (queries != nullptr) {
     require_table("queries", *queries);
     if (train != nullptr && train->shape[1] != queries->shape[1]) {
-      throw bad_input("queries", "has " + std::to_string(queries->shape[1]) +
-                                     " columns and 'train' has " + std::to_string(train->shape[1]) +
-                                     "; both need the same dim");
+      throw BadInput("queries", "has " + std::to_string(queries->shape[1]) +
+                                    " columns and 'train' has " + std::to_string(train->shape[1]) +
+                                    "; both need the same dim");
     }
     follow_input(request, "query_size", queries->shape[0], "queries");
     follow_input(request, "dim", queries->shape[1], "queries");

@@ -76,8 +76,8 @@ void follow_given_shapes(const Definition& definition, Request& request) {
       const std::vector<Formula>& formulas = definition.inputs.at(name).shape;
       const Shape shape = shape_at_rank(array, formulas.size());
       if (shape.size() != formulas.size()) {
-        throw bad_input(name, "has shape " + shape_text(shape) + ", and the config gives it " +
-                                  std::to_string(formulas.size()) + " axes");
+        throw BadInput(name, "has shape " + shape_text(shape) + ", and the config gives it " +
+                                 std::to_string(formulas.size()) + " axes");
       }
       for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         std::vector<std::string> open = formulas[axis].names();
@@ -103,8 +103,8 @@ void follow_given_shapes(const Definition& definition, Request& request) {
 
 Array conform(const std::string& name, const Array& array, const ArraySpec& spec) {
   if (shape_at_rank(array, spec.shape.size()) != spec.shape) {
-    throw bad_input(name, "has shape " + shape_text(array.shape) + ", and this case needs " +
-                              shape_text(spec.shape));
+    throw BadInput(name, "has shape " + shape_text(array.shape) + ", and this case needs " +
+                             shape_text(spec.shape));
   }
   if (array.dtype == spec.dtype) {
     Array same = array;

@@ -25,7 +25,7 @@ class OwnWorkload final : public Workload {
     if (!reference_) require_case_of_files(request);
     for (const auto& [name, input] : definition_.inputs) {
       if (request.given.contains(name) || input.distribution) continue;
-      if (!input.file) throw bad_input(name, "has no values; add --input " + name + "=FILE");
+      if (!input.file) throw BadInput(name, "has no values; add --input " + name + "=FILE");
       if (!files_.contains(name)) {
         files_.set(name, input.source.blame([&] { return read_one(name, *input.file); }));
       }

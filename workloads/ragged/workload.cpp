@@ -5,6 +5,7 @@
 #include "workloads/ragged/cases.hpp"
 #include "workloads/ragged/patterns.hpp"
 #include "workloads/ragged/reference.hpp"
+#include "workloads/ragged/variation.hpp"
 #include "workloads/support/given.hpp"
 
 namespace bench::ragged {
@@ -20,20 +21,19 @@ std::string numpy_name(DType dtype) {
 
 std::int64_t count_sequences(const Request& request, std::string_view offsets) {
   const std::int64_t length = column_length(offsets, request.given.at(offsets));
-  if (length == 0) throw bad_input(offsets, "is empty; it needs one offset more than it has lists");
+  if (length == 0) throw BadInput(offsets, "is empty; it needs one offset more than it has lists");
   return length - 1;
 }
 
 Extent follow_given(Request& request) {
   for (const char* name : {"outer", "inner", "values"}) {
     if (request.given.contains(name)) continue;
-    throw bad_input(name,
-                    "is missing; give outer, inner and values together, or one file as lists");
+    throw BadInput(name, "is missing; give outer, inner and values together, or one file as lists");
   }
   const Array& values = request.given.at("values");
   if (size_of(values.dtype) < 4) {
-    throw bad_input("values", "holds " + numpy_name(values.dtype) +
-                                  "; save the values in a type of 4 or 8 bytes");
+    throw BadInput("values", "holds " + numpy_name(values.dtype) +
+                                 "; save the values in a type of 4 or 8 bytes");
   }
   const bool is_narrow = request.given.at("outer").dtype == DType::i32 &&
                          request.given.at("inner").dtype == DType::i32;
@@ -74,17 +74,6 @@ Arrays checked_inputs(Arrays inputs) {
   require_offsets<Index>("outer", inputs.at("outer"), inner.size() - 1, "lists of 'inner'");
   require_offsets<Index>("inner", inner, inputs.at("values").size(), "elements of 'values'");
   return {{"outer", inputs.at("outer")}, {"inner", inner}, {"values", inputs.at("values")}};
-}
-
-template <class Word>
-Array with_lowest_bits_flipped(const Array& values) {
-  Array flipped(values.dtype, values.shape);
-  const auto* const source = static_cast<const Word*>(values.data);
-  auto* const target = static_cast<Word*>(flipped.data);
-  for_each_block(values.size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) target[i] = source[i] ^ 1;
-  });
-  return flipped;
 }
 
 class Ragged final : public Workload {
@@ -145,11 +134,7 @@ class Ragged final : public Workload {
   }
 
   Arrays vary(const Params& params, const Arrays& inputs) const override {
-    const Array& values = inputs.at("values");
-    if (slice_of(params).kind == Kind::list_view || values.size() == 0) return {};
-    return {{"values", size_of(values.dtype) == 8
-                           ? with_lowest_bits_flipped<std::uint64_t>(values)
-                           : with_lowest_bits_flipped<std::uint32_t>(values)}};
+    return varied(inputs, slice_of(params));
   }
 
   std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {

@@ -46,22 +46,18 @@ Array converted_to(const Array& array) {
 
 }  // namespace
 
-UsageError bad_input(std::string_view name, const std::string& problem) {
-  return UsageError("input '" + std::string(name) + "' " + problem);
-}
-
-UsageError bad_element(std::string_view name, const ArrayView& array, std::int64_t position,
-                       const std::string& problem) {
-  return bad_input(name, "has " + array.element_text(position) + " at " +
-                             place_text(unravel(position, array.shape)) + " (counting from 0)" +
-                             problem);
+BadInput bad_element(std::string_view name, const ArrayView& array, std::int64_t position,
+                     const std::string& problem) {
+  return BadInput(name, "has " + array.element_text(position) + " at " +
+                            place_text(unravel(position, array.shape)) + " (counting from 0)" +
+                            problem);
 }
 
 void follow_input(Request& request, std::string_view param, const ParamValue& value,
                   std::string_view input) {
   if (is_chosen(request, param) && request.params.at(param) != value) {
-    throw bad_input(input, "gives " + std::string(param) + "=" + to_string(value) + ", but " +
-                               setting_text(request, param) + " was set; leave that setting out");
+    throw BadInput(input, "gives " + std::string(param) + "=" + to_string(value) + ", but " +
+                              setting_text(request, param) + " was set; leave that setting out");
   }
   request.params.set(param, value);
 }
@@ -70,8 +66,8 @@ void drop_params(Request& request, std::initializer_list<std::string_view> param
                  std::string_view input) {
   for (const std::string_view param : params) {
     if (is_chosen(request, param)) {
-      throw bad_input(input, "leaves " + setting_text(request, param) +
-                                 " without effect; leave that setting out");
+      throw BadInput(input, "leaves " + setting_text(request, param) +
+                                " without effect; leave that setting out");
     }
     request.params.erase(param);
   }
@@ -79,8 +75,8 @@ void drop_params(Request& request, std::initializer_list<std::string_view> param
 
 void require_table(std::string_view name, const ArrayView& array) {
   if (array.shape.size() == 2 && array.shape[1] > 0) return;
-  throw bad_input(name, "has shape " + shape_text(array.shape) +
-                            "; it must be [rows, dim], with dim at least 1");
+  throw BadInput(name, "has shape " + shape_text(array.shape) +
+                           "; it must be [rows, dim], with dim at least 1");
 }
 
 std::int64_t column_length(std::string_view name, const ArrayView& array) {
@@ -88,7 +84,7 @@ std::int64_t column_length(std::string_view name, const ArrayView& array) {
   if (shape.size() == 1 || (shape.size() == 2 && (shape[0] == 1 || shape[1] == 1))) {
     return array.size();
   }
-  throw bad_input(name, "has shape " + shape_text(shape) + "; it must be a single column");
+  throw BadInput(name, "has shape " + shape_text(shape) + "; it must be a single column");
 }
 
 void require_one_per_row(const Request& request, std::string_view column, std::string_view table) {
@@ -100,7 +96,7 @@ void require_one_per_row(const Request& request, std::string_view column, std::s
   if (std::abs(length - rows) == 1) {
     problem += "; if a first line was mistaken, end the file name with :header=yes or :header=no";
   }
-  throw bad_input(column, problem);
+  throw BadInput(column, problem);
 }
 
 double largest_to_square(DType precision, double terms) {

@@ -1,4 +1,4 @@
-// What workloads do with the user's own arrays. Every refusal is a UsageError that names the input.
+// What workloads do with the user's own arrays. Every refusal is a BadInput.
 #pragma once
 
 #include <cstdint>
@@ -11,12 +11,9 @@
 
 namespace bench {
 
-/// "input 'train' " and then `problem`.
-UsageError bad_input(std::string_view name, const std::string& problem);
-
 /// "input 'train' has nan at row 17, column 0" and then `problem`.
-UsageError bad_element(std::string_view name, const ArrayView& array, std::int64_t position,
-                       const std::string& problem);
+BadInput bad_element(std::string_view name, const ArrayView& array, std::int64_t position,
+                     const std::string& problem);
 
 /// Sets a parameter that follows from `input`, unless the user chose another value for it.
 void follow_input(Request& request, std::string_view param, const ParamValue& value,

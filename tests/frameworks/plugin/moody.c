@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int has_fault(const char* name) {
@@ -30,6 +31,8 @@ static BenchStatus run(void* state, const BenchCall* call) {
     out[i] = (xx[i] + yy[i] - hypotf(xx[i] - yy[i], 2 * xy[i])) / 2;
   }
   if (has_fault("wrong")) out[5] += 1;
+  // Once in a folder, whatever the process.
+  if (has_fault("rare") && calls++ == 1 && mkdir("struck", S_IRWXU) == 0) out[5] += 1;
   if (has_fault("overrun")) out[count] = 0;
   if (has_fault("input")) xx[0] = -1;
   if (has_fault("remember")) {

@@ -39,6 +39,14 @@ def test_a_fault_gets_its_status_and_the_run_goes_on(bench, fault, status, words
     assert done.results["serial"]["status"] == "ok"
 
 
+@pytest.mark.parametrize(("fault", "is_unsteady"), [("rare", True), ("remember", False)])
+def test_check_tells_a_rare_fault_from_a_remembered_answer(bench, fault, is_unsteady):
+    words = ("check", *SMALL, "--plugin", MOODY, "--alone", "--precision", "f32", "--json")
+    result = bench(*words, env={"FAULT": fault}, code=1).results["moody"]
+    assert result["status"] == "wrong"
+    assert ("The outputs change between runs" in result["message"]) == is_unsteady
+
+
 def test_a_plugin_can_decline(bench):
     result = bench.once("elementwise", "--plugin", MOODY, code=3).results["moody"]
     assert (result["status"], result["message"]) == ("unsupported", "takes at most 64 elements")

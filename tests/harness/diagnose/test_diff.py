@@ -63,3 +63,24 @@ def test_an_index_out_of_range_is_refused_before_either_runs(bench):
 def test_bad_usage(bench):
     assert "--impl or --plugin" in bench("diff", "knn", code=2).err
     assert "'serial'" in bench("diff", "knn", "--impl", "openmp", "--against", "serail", code=2).err
+
+
+def test_the_other_side_can_have_a_tolerance_of_its_own(bench):
+    (bench.folder / "rough.py").write_text(
+        """
+import numpy as np
+WORKLOAD, DEVICE = "elementwise", "cpu"
+def run(inputs, outputs, params):
+    xx, yy, xy = inputs["xx"], inputs["yy"], inputs["xy"]
+    outputs["out"][...] = 0.5 * (xx + yy - np.hypot(xx - yy, 2 * xy)) + 1e-4
+"""
+    )
+    words = "diff", "elementwise", "--set", "rows=2", "--impl", "serial", "--against", "rough.py"
+
+    def statuses(*tolerance):
+        (result,) = bench(*words, *tolerance, "--json", code=None).json["results"]
+        return [side["status"] for side in result["sides"]]
+
+    assert statuses() == ["ok", "wrong"]
+    assert statuses("--tolerance", "rough=1e5") == ["ok", "ok"]
+    assert "unknown" in bench(*words, "--tolerance", "ruff=1e5", code=2).err

@@ -75,6 +75,19 @@ void remember(Kernel& right, const Call& call, Arrays& memory) {
   }
 }
 
+/// Reads only its last input afresh, as one would that keeps an index of the others.
+void remember_inputs(Kernel& right, const Call& call, Arrays& memory) {
+  Call stale = call;
+  for (const auto& [name, input] : call.inputs) {
+    if (input.data == last_of(call.inputs).data) continue;
+    if (!memory.contains(name)) {
+      std::memcpy(memory.set(name, Array(input)).data, input.data, input.bytes());
+    }
+    stale.inputs.set(name, memory.at(name));
+  }
+  right.run(stale);
+}
+
 void work_only_once(Kernel& right, const Call& call, Arrays& memory) {
   if (memory.empty()) right.run(call);
   memory.set("done", Array(DType::u8, {1}));
@@ -102,6 +115,7 @@ const Named<Fault> kFaults{
     {"before-start", after(write_before_the_start)},
     {"changes-input", change_input},
     {"remembers", remember},
+    {"stale-inputs", remember_inputs},
     {"only-once", work_only_once},
     {"crashes", after([](const Call&) { std::raise(SIGKILL); })},
     {"throws", after([](const Call&) { throw std::runtime_error("out of luck"); })},

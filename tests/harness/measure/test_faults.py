@@ -28,6 +28,7 @@ FAULTS = {
     "before-start": ("wrong", "out of bounds: element -1 "),
     "changes-input": ("wrong", "changed its input"),
     "remembers": ("wrong", "remembered"),
+    "stale-inputs": ("wrong", "remembered"),
     "only-once": ("wrong", "never written"),
     "crashes": ("crashed", "signal 9"),
     "throws": ("crashed", "out of luck"),
@@ -46,6 +47,20 @@ def test_each_fault_gets_its_status(faulty, workload):
         assert re.search(pattern, results[name]["message"]), results[name]["message"]
         assert results[name]["median_s"] is None and results[name]["samples_s"] == []
     assert results["serial"]["status"] == "ok"
+
+
+@pytest.mark.parametrize("pattern", ["repeated", "random"])
+def test_a_remembered_view_is_wrong(faulty, pattern):
+    case = ["ragged", *SMALL["ragged"], "--set", "form=view", "--set", f"pattern={pattern}"]
+    results = faulty.once(*case, "--set", "unused=3", "--impl", "remembers,serial", code=1).results
+    assert "remembered" in results["remembers"]["message"]
+    assert results["serial"]["status"] == "ok"
+    assert "no other answer" not in str(results["serial"]["warnings"])
+
+
+def test_a_case_with_no_other_answer_says_so(bench):
+    done = bench.once("ragged", "--set", "rows=1", "--set", "form=view", "--impl", "serial")
+    assert "no other answer" in done.results["serial"]["warnings"][0]
 
 
 def test_wrong_outputs_are_saved_too(faulty, tmp_path):
