@@ -42,6 +42,8 @@ std::vector<Params> awkward_cases() {
       shape(1024, 2051, 16, 5, "uniform"), shape(4099, 70, 128, 10, "uniform"),
       // A table of all distances, in large tiles and small, with ties down to the row's last digit.
       shape(2049, 131, 37, 24), shape(4096, 3, 130, 256), shape(1300, 5, 1, 40, "grid"),
+      // Many neighbours: for a few queries in a long set, and for a device's worth of queries.
+      shape(40'009, 2, 5, 300, "grid"), shape(600, 1031, 17, 40),
       // Votes that are unanimous, and votes that are all tied.
       with_classes(1, shape(100, 50, 4, 6)), with_classes(100'000, shape(300, 50, 4, 7)),
       with_classes(2, shape(300, 50, 4, 40)),

@@ -1,6 +1,6 @@
 // Tensor cores narrow each query down to a few candidates, which are then measured exactly. The
 // plain fused search takes the queries that have too many, and the problems that are too small,
-// unless their training set is short enough for a table of all distances.
+// unless a table of all distances is faster.
 
 #include <optional>
 

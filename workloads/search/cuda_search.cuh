@@ -1,5 +1,5 @@
-// An exact search at the speed of tensor cores: the filter lists candidates in f16, and a warp
-// then ranks each query's few finalists in the precision of the input.
+// An exact search at the speed of tensor cores: the filter lists candidates in f16, and a team
+// of threads then ranks each query's finalists in the precision of the input.
 //
 // A Task says what is ranked and where the answer goes:
 //   struct Measure {
@@ -10,6 +10,7 @@
 #pragma once
 
 #include "frameworks/cuda/launch_limit.hpp"
+#include "frameworks/cuda/sort.cuh"
 #include "workloads/search/cuda_filter.cuh"
 #include "workloads/search/cuda_leftovers.cuh"
 
@@ -34,15 +35,17 @@ struct RankJob {
   /// The number of the batch's first query.
   std::int64_t first_query;
   int finalists;
-
-  /// A warp's finalists, and then the best k of them in order.
-  constexpr int places() const { return finalists + lists.k; }
 };
 
-inline constexpr int kRankWarps = 2;
+using RankingWarp = cuda::Team<kWarpSize>;
+using RankingBlock = cuda::Team<256>;
 
-/// Keeps the candidates within the error bound of the k-th best. Returns how many they are, which
-/// is more than `job.finalists` if the query must go to the exact search.
+/// Blocks of one warp would leave half of a multiprocessor empty.
+template <class Team>
+inline constexpr int kTeamsPerBlock = Team::kIsWarp ? 2 : 1;
+
+/// By one warp. Keeps the candidates within the error bound of the k-th best. Returns how many they
+/// are, which is more than `job.finalists` if the query must go to the exact search.
 template <class T>
 __device__ int choose_finalists(const RankJob<T>& job, int query, Finalist<T>* finalists) {
   const CandidateLists& lists = job.lists;
@@ -68,13 +71,13 @@ __device__ int choose_finalists(const RankJob<T>& job, int query, Finalist<T>* f
 }
 
 /// A group of `kLanes` lanes takes a finalist.
-template <class Measure, int kLanes, bool kAligned, class T>
+template <class Team, class Measure, int kLanes, bool kAligned, class T>
 __device__ void measure_finalists(const RankJob<T>& job, int query, Finalist<T>* finalists,
                                   int count) {
   constexpr int kSize = Vector<T>::kSize;
   const int member = lane_index() % kLanes;
-  for (int first = 0; first < count; first += kWarpSize / kLanes) {
-    const int i = first + lane_index() / kLanes;
+  for (int first = 0; first < count; first += Team::kSize / kLanes) {
+    const int i = first + Team::member() / kLanes;
     Measure measure{};
     if (i < count) {
       const T* row = job.rows.row(finalists[i].row);
@@ -91,45 +94,33 @@ __device__ void measure_finalists(const RankJob<T>& job, int query, Finalist<T>*
   }
 }
 
-/// A finalist's place is the number of those that beat it.
-template <class T>
-__device__ void sort_best(const Finalist<T>* finalists, int count, Finalist<T>* best, int k) {
-  for (int i = lane_index(); i < count; i += kWarpSize) {
-    const Finalist<T> mine = finalists[i];
-    int place = 0;
-    for (int j = 0; j < count; ++j) place += finalists[j] < mine;
-    if (place < k) best[place] = mine;
-  }
-}
-
-template <class T, class Task>
-__global__ void __launch_bounds__(kRankWarps* kWarpSize)
+template <class Team, class T, class Task>
+__global__ void __launch_bounds__(kTeamsPerBlock<Team>* Team::kSize)
     rank_finalists(RankJob<T> job, Task task, int first, int end) {
   extern __shared__ __align__(16) unsigned char shared_places[];
   Finalist<T>* finalists =
-      reinterpret_cast<Finalist<T>*>(shared_places) + warp_index() * job.places();
-  Finalist<T>* best = finalists + job.finalists;
-  const int query = first + blockIdx.x * kRankWarps + warp_index();
+      reinterpret_cast<Finalist<T>*>(shared_places) + Team::index() * job.finalists;
+  const int query = first + blockIdx.x * kTeamsPerBlock<Team> + Team::index();
   if (query >= end) return;
 
-  const int count = choose_finalists(job, query, finalists);
+  const int count =
+      Team::from_first_warp(Team::in_first_warp() ? choose_finalists(job, query, finalists) : 0);
   if (count > job.finalists) {
-    if (lane_index() == 0) job.leftovers.add(job.first_query + query);
+    if (Team::member() == 0) job.leftovers.add(job.first_query + query);
     return;
   }
-  __syncwarp();
   using Measure = typename Task::Measure;
   if (!job.rows.aligned() || !job.queries.aligned()) {
-    measure_finalists<Measure, 8, false>(job, query, finalists, count);
+    measure_finalists<Team, Measure, 8, false>(job, query, finalists, count);
   } else if (job.rows.dim < 2 * kWarpSize * Vector<T>::kSize) {
-    measure_finalists<Measure, 8, true>(job, query, finalists, count);
+    measure_finalists<Team, Measure, 8, true>(job, query, finalists, count);
   } else {
-    measure_finalists<Measure, kWarpSize, true>(job, query, finalists, count);
+    measure_finalists<Team, Measure, kWarpSize, true>(job, query, finalists, count);
   }
-  __syncwarp();
-  sort_best(finalists, count, best, job.lists.k);
-  __syncwarp();
-  task.write(job.first_query + query, best, min(count, job.lists.k));
+  Team::sync();
+  cuda::sort<Team>(finalists, count);
+  if (!Team::in_first_warp()) return;
+  task.write(job.first_query + query, finalists, min(count, job.lists.k));
 }
 
 template <class T>
@@ -152,7 +143,12 @@ class FilteredSearch {
     cuda::for_each_launch(shape_.queries, plan_.batch, [&](std::int64_t first, int count) {
       const Points<T> queries{query_values + first * rows.dim, rows.dim};
       const CandidateLists lists = filter_.collect(rows, queries, first, count, stream);
-      rank({rows, queries, lists, leftovers, first, plan_.finalists}, count, task, stream);
+      const RankJob<T> job{rows, queries, lists, leftovers, first, plan_.finalists};
+      if (plan_.ranks_by_block) {
+        rank<RankingBlock>(job, count, task, stream);
+      } else {
+        rank<RankingWarp>(job, count, task, stream);
+      }
     });
     return leftovers_.list();
   }
@@ -161,17 +157,18 @@ class FilteredSearch {
   /// Of ranking one query with a full list.
   cuda::Effort effort() const {
     const double values = 1.0 * plan_.finalists * shape_.dim;
-    const double comparisons = 1.0 * plan_.finalists * plan_.finalists;
-    return {.instructions = 4 * values + 5 * comparisons + 200.0 * plan_.capacity,
+    const double comparisons = cuda::comparisons_to_sort(plan_.finalists);
+    return {.instructions = 4 * values + 16 * comparisons + 200.0 * plan_.capacity,
             .f64_instructions = sizeof(T) == 8 ? 3 * values + 2 * comparisons : 0,
             .bytes = sizeof(T) * values};
   }
 
-  template <class Task>
+  template <class Team, class Task>
   void rank(const RankJob<T>& job, int queries, const Task& task, cudaStream_t stream) const {
-    const std::size_t shared_bytes = sizeof(Finalist<T>) * kRankWarps * job.places();
+    constexpr int kTeams = kTeamsPerBlock<Team>;
+    const std::size_t shared_bytes = sizeof(Finalist<T>) * kTeams * job.finalists;
     cuda::for_each_launch(queries, queries_per_launch_, [&](int first, int count) {
-      rank_finalists<<<ceil_div(count, kRankWarps), kRankWarps * kWarpSize, shared_bytes, stream>>>(
+      rank_finalists<Team><<<ceil_div(count, kTeams), kTeams * Team::kSize, shared_bytes, stream>>>(
           job, task, first, first + count);
     });
     cuda::check(cudaGetLastError(), "ranking candidates");

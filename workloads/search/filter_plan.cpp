@@ -9,11 +9,10 @@
 namespace bench::search {
 namespace {
 
-constexpr std::int64_t kMaxK = 256;
+constexpr std::int64_t kMaxK = 1024;
 constexpr std::int64_t kMaxDim = 8192;
 /// Kernels number rows with an int.
 constexpr std::int64_t kMaxRows = std::numeric_limits<int>::max() - 2 * kTileSize;
-constexpr int kMaxFinalists = 1024;
 
 constexpr double kCandidateBytes = 8;
 /// What a sweep may expect to keep in L2.
@@ -53,6 +52,13 @@ int choose_drain_period(const SearchShape& shape, int stride) {
   return static_cast<int>(std::clamp(2 * 32 / finds_per_tile, 1.0, 1024.0));
 }
 
+/// Warps alone are too few for a few queries, or where each needs much shared memory. They also
+/// wait too long for many long rows.
+bool ranks_by_block(const SearchShape& shape) {
+  return shape.queries <= 1024 || shape.k > 256 ||
+         shape.k * shape.dim * size_of(shape.precision) >= 96'000;
+}
+
 // The next two are fitted to an H100. Only their ratio is used.
 double plain_ns(const SearchShape& shape) {
   const double rows = real(shape.rows);
@@ -71,8 +77,8 @@ double filter_ns(const SearchShape& shape) {
   const double bytes = real(shape.dim * size_of(shape.precision));
   const double per_pair = std::max(2.7e-4, (shape.pairs == Pairs::all ? 3.3e-6 : 1.7e-6) * width);
   const double per_query = 1.5 + real(shape.k) * (0.2 + 3e-4 * bytes);
-  // A warp ranks a query, so a few queries take as long as enough to fill the device.
-  const double ranked = std::max(real(shape.queries), 2000.0);
+  // A few queries take as long to rank as enough to fill the device.
+  const double ranked = std::max(real(shape.queries), 400.0);
   return 60e3 + rows * (bytes + 2 * width) / 2700 +
          rows * real(round_up(shape.queries, kTileSize)) * per_pair + ranked * per_query;
 }
@@ -93,11 +99,13 @@ bool fit_triangle(const SearchShape& shape, double memory, FilterPlan& plan) {
 
 /// Rows that do not all fit are packed again for each batch, so they get most of the memory.
 bool fit_in_parts(const SearchShape& shape, double memory, FilterPlan& plan) {
-  plan.panel = whole_tiles(0.8 * memory / point_bytes(plan), shape.rows);
+  const double query_bytes = point_bytes(plan) + list_bytes(plan);
+  const double for_rows = std::min(0.8 * memory, memory - kTileSize * query_bytes);
+  plan.panel = whole_tiles(for_rows / point_bytes(plan), shape.rows);
   if (plan.panel <= 0) return false;
   memory -= packed_bytes(plan, plan.panel);
-  const std::int64_t most = whole_tiles(memory / (point_bytes(plan) + list_bytes(plan)),
-                                        round_up(std::min(shape.queries, kMaxRows), kTileSize));
+  const std::int64_t most =
+      whole_tiles(memory / query_bytes, round_up(std::min(shape.queries, kMaxRows), kTileSize));
   if (most <= 0) return false;
   plan.batch = round_up(ceil_div(shape.queries, ceil_div(shape.queries, most)), kTileSize);
   return true;
@@ -118,7 +126,9 @@ bool filter_pays(const SearchShape& shape) {
   // With k = 1 such queries fail late, while being ranked, and a few do not share that wait.
   const bool fails_late = shape.k == 1 && shape.pairs == Pairs::all && shape.queries <= kTileSize;
   const double worthwhile = shape.dim >= 256 ? 0.9 : fails_late ? 1.0 / 3 : 0.4;
-  return shape.queries > 8 && filter_ns(shape) < worthwhile * plain_ns(shape);
+  // It measures a good part of a short training set again, and a table of all distances is faster.
+  const bool rules_out_most = shape.rows > 20 * shape.k;
+  return shape.queries > 8 && rules_out_most && filter_ns(shape) < worthwhile * plain_ns(shape);
 }
 
 std::optional<FilterPlan> plan_filter(const SearchShape& shape, double memory) {
@@ -127,9 +137,11 @@ std::optional<FilterPlan> plan_filter(const SearchShape& shape, double memory) {
   }
   // Distances crowd together as dim grows, so more of them fall within the error bound.
   const int near = static_cast<int>(shape.k * (3 + shape.dim / 256));
+  // At the largest k, this many finalists in f64 fit in the shared memory of any card's block.
+  const int most = static_cast<int>(std::max<std::int64_t>(2 * shape.k + 512, 1024));
   FilterPlan plan;
   plan.slices = static_cast<int>(ceil_div(shape.dim, kSliceWidth));
-  plan.groups = std::min(round_up(near, kGroupsPerBlock), kMaxFinalists);
+  plan.groups = round_up(std::min(near, most), kGroupsPerBlock);
   plan.stride = choose_stride(shape, plan.groups);
   plan.head = shape.pairs == Pairs::earlier && plan.stride > 1 ? kTileSize : 0;
   plan.sampled = plan.head + static_cast<int>(shape.rows / plan.stride);
@@ -137,7 +149,8 @@ std::optional<FilterPlan> plan_filter(const SearchShape& shape, double memory) {
   plan.capacity = shape.k == 1 ? 256 : std::max(plan.stride * (near + 24), 128);
   memory -= packed_bytes(plan, plan.sampled);
   if (!fit_triangle(shape, memory, plan) && !fit_in_parts(shape, memory, plan)) return std::nullopt;
-  plan.finalists = std::min({plan.capacity, std::max(2 * near, 256), kMaxFinalists});
+  plan.finalists = std::min({plan.capacity, std::max(2 * near, 256), most});
+  plan.ranks_by_block = ranks_by_block(shape);
   return plan;
 }
 

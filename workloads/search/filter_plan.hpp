@@ -45,6 +45,8 @@ struct FilterPlan {
   /// The most candidates that a query can collect, and the most that are re-ranked.
   int capacity = 0;
   int finalists = 0;
+  /// A block re-ranks a query, in place of a warp.
+  bool ranks_by_block = false;
   /// Tiles after which the warps of a block sort their finds into the queries' lists.
   int drain_period = 0;
   /// Where the queries are the rows: one f16 copy serves as both, and each pair is scored once.

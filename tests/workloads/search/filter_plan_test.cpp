@@ -70,12 +70,14 @@ void expect_plan_within_memory(const SearchShape& shape) {
   EXPECT_GE(plan.sampled, shape.k);
   EXPECT_GE(plan.groups, shape.k);
   EXPECT_GE(plan.finalists, shape.k);
+  constexpr int kLargestFinalist = 16;
+  EXPECT_LT((plan.ranks_by_block ? 1 : 2) * plan.finalists * kLargestFinalist, 48 << 10);
 }
 
 TEST(FilterPlan, KeepsWithinTheSizeOfTheInputs) {
   for (const std::int64_t dim : {1, 16, 100, 4096}) {
-    for (const std::int64_t rows : {300, 100'000, 2'000'000'000}) {
-      for (const std::int64_t k : {1, 10, 256}) {
+    for (const std::int64_t rows : {2000, 100'000, 3'000'000, 2'000'000'000}) {
+      for (const std::int64_t k : {1, 10, 256, 1024}) {
         expect_plan_within_memory({.rows = rows, .queries = 1, .dim = dim, .k = k});
         expect_plan_within_memory({.rows = rows, .queries = 5'000'000'000, .dim = dim, .k = k});
       }
@@ -89,7 +91,7 @@ TEST(FilterPlan, KeepsWithinTheSizeOfTheInputs) {
 
 TEST(FilterPlan, LeavesToThePlainSearchWhatItCannotDo) {
   EXPECT_FALSE(plan_filter({.rows = 3'000'000'000, .queries = 100, .dim = 8}, 1e12));
-  EXPECT_FALSE(plan_filter({.rows = 5000, .queries = 100, .dim = 8, .k = 1024}, 1e12));
+  EXPECT_FALSE(plan_filter({.rows = 5000, .queries = 100, .dim = 8, .k = 1025}, 1e12));
   EXPECT_FALSE(plan_filter({.rows = 5000, .queries = 0, .dim = 8}, 1e12));
   EXPECT_FALSE(plan_filter({.rows = 5000, .queries = 100, .dim = 8}, 1e3));
 }
@@ -97,6 +99,8 @@ TEST(FilterPlan, LeavesToThePlainSearchWhatItCannotDo) {
 TEST(FilterPlan, PaysOnlyForEnoughWork) {
   EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 100, .dim = 768, .k = 100}));
   EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 10'000, .dim = 16, .k = 10}));
+  EXPECT_TRUE(filter_pays({.rows = 1'000'000, .queries = 10'000, .dim = 128, .k = 1024}));
+  EXPECT_FALSE(filter_pays({.rows = 16'384, .queries = 10'000, .dim = 3, .k = 1024}));
   EXPECT_FALSE(filter_pays({.rows = 1'000'000, .queries = 1, .dim = 768}));
   EXPECT_FALSE(filter_pays({.rows = 1000, .queries = 100, .dim = 768, .k = 100}));
   EXPECT_FALSE(filter_pays({.rows = 1000, .queries = 1000, .dim = 16}));

@@ -8,6 +8,8 @@ SHAPES = {
     "resident": ("knn", {"train_size": 1000, "query_size": 70001, "dim": 13, "k": 7}),
     "kept-columns": ("knn", {"train_size": 60001, "query_size": 700, "dim": 64, "k": 10}),
     "streamed-columns": ("knn", {"train_size": 9001, "query_size": 300, "dim": 260, "k": 100}),
+    "ranked-by-warps": ("knn", {"train_size": 5003, "query_size": 1100, "dim": 20, "k": 70}),
+    "largest-k": ("knn", {"train_size": 30011, "query_size": 40, "dim": 24, "k": 1024}),
     "both-ways": ("cosine", {"count": 5001, "dim": 90, "among": "all"}),
     "earlier": ("cosine", {"count": 5001, "dim": 32, "among": "earlier"}),
 }

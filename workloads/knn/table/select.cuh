@@ -1,28 +1,67 @@
 // A block answers a query from its line of the table. A radix select narrows the rows down to
-// little more than k, and counting puts those in order.
+// little more than k, and those are sorted. Where a few long lines would leave the device idle,
+// several blocks first cut each one down to a shortlist.
 #pragma once
 
+#include "frameworks/cuda/sort.cuh"
+#include "workloads/knn/cuda_table.hpp"
 #include "workloads/knn/cuda_vote.cuh"
 #include "workloads/knn/table/measure.cuh"
 #include "workloads/knn/workload.hpp"
 
 namespace bench::knn::table {
 
-inline constexpr int kMaxK = 256;
+inline constexpr int kMaxK = 1024;
 /// Sorting this many rows beyond k is cheaper than another pass to be rid of them.
 inline constexpr int kSpareRows = 24;
-inline constexpr int kRowBits = 16;
+inline constexpr int kRowBits = 24;
 inline constexpr int kDigitBits = 8;
 inline constexpr int kDigits = 1 << kDigitBits;
 
-/// A distance's bits and then its row's: no two are equal, and the lowest is the nearest.
 template <class T>
-using Entry = std::conditional_t<sizeof(T) == 4, std::uint64_t, __uint128_t>;
+inline constexpr int kEntryBits = 8 * sizeof(T) + kRowBits;
+
+/// The entries of consecutive rows of one query.
+template <class T>
+struct Line {
+  const T* distances;
+  int first_row;
+  int size;
+
+  __device__ Entry<T> operator[](int i) const {
+    const unsigned row = first_row + i;
+    return Entry<T>{exact::key_of(distances[row])} << kRowBits | row;
+  }
+};
 
 template <class T>
-__device__ Entry<T> entry_of(const T* distances, int row) {
-  return Entry<T>{exact::key_of(distances[row])} << kRowBits | static_cast<unsigned>(row);
-}
+struct Shortlist {
+  const Entry<T>* entries;
+  int size;
+
+  __device__ Entry<T> operator[](int i) const { return entries[i]; }
+};
+
+/// For each query, k + kSpareRows places for each part of its line.
+template <class T>
+struct Shortlists {
+  Entry<T>* entries;
+  int parts;
+  int k;
+
+  constexpr int places() const { return k + kSpareRows; }
+  __device__ Shortlist<T> of(int query) const {
+    return {entries + query * parts * places(), parts * places()};
+  }
+};
+
+template <class T>
+struct Lines {
+  const T* distances;
+  int row_count;
+
+  __device__ Line<T> of(int query) const { return {distances + query * row_count, 0, row_count}; }
+};
 
 /// The entries that share a digit, and how many have a lower one.
 struct Bucket {
@@ -54,68 +93,84 @@ __device__ inline void find_bucket(const int (&counts)[kDigits], int wanted, Buc
 }
 
 /// A value that from k to k + kSpareRows entries are under.
-template <class T>
-__device__ Entry<T> find_limit(const T* distances, int rows, int k) {
+template <class Team, class T, template <class> class Entries>
+__device__ Entry<T> find_limit(const Entries<T>& entries, int k) {
   __shared__ __align__(16) int counts[kDigits];
   __shared__ Bucket bucket;
   Entry<T> start = 0;
   int below = 0;
   // Ends at the last digit if not before, where a bucket holds one entry.
-  for (int shift = 8 * sizeof(T) + kRowBits - kDigitBits;; shift -= kDigitBits) {
-    for (int digit = threadIdx.x; digit < kDigits; digit += kThreads) counts[digit] = 0;
-    __syncthreads();
+  for (int shift = kEntryBits<T> - kDigitBits;; shift -= kDigitBits) {
+    for (int digit = Team::member(); digit < kDigits; digit += Team::kSize) counts[digit] = 0;
+    Team::sync();
 #pragma unroll 8
-    for (int row = threadIdx.x; row < rows; row += kThreads) {
-      const Entry<T> digit = (entry_of(distances, row) ^ start) >> shift;
+    for (int i = Team::member(); i < entries.size; i += Team::kSize) {
+      const Entry<T> digit = (entries[i] ^ start) >> shift;
       if (digit < kDigits) atomicAdd(&counts[static_cast<int>(digit)], 1);
     }
-    __syncthreads();
-    if (cuda::warp_index() == 0) find_bucket(counts, k - below, bucket);
-    __syncthreads();
+    Team::sync();
+    if (Team::in_first_warp()) find_bucket(counts, k - below, bucket);
+    Team::sync();
     start += static_cast<Entry<T>>(bucket.digit) << shift;
     below += bucket.below;
     if (below + bucket.size <= k + kSpareRows) return start + (Entry<T>{1} << shift);
   }
 }
 
-/// `data`'s outputs start at the table's first query.
-template <class T>
-__global__ void __launch_bounds__(kThreads)
-    select_nearest(const Table<T> table, const Data<T> data, int k) {
+/// Copies the lowest entries in any order, from k to k + kSpareRows of them, and returns how many.
+template <class Team, class T, template <class> class Entries>
+__device__ int copy_lowest(const Entries<T>& entries, int k, Entry<T>* lowest) {
+  __shared__ int count;
+  if (Team::member() == 0) count = 0;
+  const Entry<T> limit = find_limit<Team>(entries, k);
+#pragma unroll 8
+  for (int i = Team::member(); i < entries.size; i += Team::kSize) {
+    const Entry<T> entry = entries[i];
+    if (entry < limit) lowest[atomicAdd(&count, 1)] = entry;
+  }
+  Team::sync();
+  return count;
+}
+
+/// A block takes one part of a line, which must have at least k rows.
+template <class Team, class T>
+__global__ void __launch_bounds__(Team::kSize)
+    make_shortlists(const Lines<T> lines, const Shortlists<T> lists) {
+  cuda::let_next_launch_start();
+  cuda::wait_for_previous_launch();
+  const int block = blockIdx.x;
+  const std::int64_t part = block % lists.parts;
+  Line<T> line = lines.of(block / lists.parts);
+  line.first_row = static_cast<int>(part * lines.row_count / lists.parts);
+  line.size = static_cast<int>((part + 1) * lines.row_count / lists.parts) - line.first_row;
+
+  Entry<T>* const places = lists.entries + block * lists.places();
+  const int unused = copy_lowest<Team>(line, lists.k, places) + Team::member();
+  // With the bit of a distance's sign, this comes after every true entry.
+  if (unused < lists.places()) places[unused] = Entry<T>{1} << (kEntryBits<T> - 1);
+}
+
+/// From lines or shortlists. `data`'s outputs start at the table's first query.
+template <class Team, class T, class Source>
+__global__ void __launch_bounds__(Team::kSize, 1024 / Team::kSize)
+    select_nearest(const Source source, const Data<T> data, int k) {
   __shared__ __align__(16) Entry<T> finalists[kMaxK + kSpareRows];
-  __shared__ std::int64_t labels[kMaxK];
-  __shared__ int finalist_count;
-  if (threadIdx.x == 0) finalist_count = 0;
   cuda::wait_for_previous_launch();
   const std::int64_t query = blockIdx.x;
-  const T* distances = table.distances + query * table.row_count;
+  cuda::sort<Team>(finalists, copy_lowest<Team>(source.of(blockIdx.x), k, finalists));
 
-  const Entry<T> limit = find_limit(distances, table.row_count, k);
-#pragma unroll 8
-  for (int row = threadIdx.x; row < table.row_count; row += kThreads) {
-    const Entry<T> entry = entry_of(distances, row);
-    if (entry < limit) finalists[atomicAdd(&finalist_count, 1)] = entry;
+  // Labels take the places of their entries, since more shared memory would mean fewer blocks.
+  for (int i = Team::member(); i < k; i += Team::kSize) {
+    const int row = static_cast<int>(finalists[i] % (1 << kRowBits));
+    data.neighbors[query * k + i] = row;
+    finalists[i] = data.labels[row];
   }
-  __syncthreads();
+  Team::sync();
 
-  const int count = finalist_count;
-  for (int i = threadIdx.x; i < count; i += kThreads) {
-    const Entry<T> own = finalists[i];
-    const int row = static_cast<int>(own % (1 << kRowBits));
-    const std::int64_t label = data.labels[row];
-    int place = 0;
-#pragma unroll 8
-    for (int j = 0; j < count; ++j) place += finalists[j] < own;
-    if (place < k) {
-      data.neighbors[query * k + place] = row;
-      labels[place] = label;
-    }
-  }
-  __syncthreads();
-
-  if (cuda::warp_index() != 0) return;
-  const std::int64_t winner = warp_vote(k, [&](int i) { return labels[i]; });
-  if (cuda::lane_index() == 0) data.predictions[query] = winner;
+  if (!Team::in_first_warp()) return;
+  const std::int64_t winner =
+      warp_vote(k, [&](int i) { return static_cast<std::int64_t>(finalists[i]); });
+  if (Team::member() == 0) data.predictions[query] = winner;
 }
 
 }  // namespace bench::knn::table

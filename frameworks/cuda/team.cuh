@@ -1,0 +1,42 @@
+// Code that a warp runs for a little work and a whole block for much.
+#pragma once
+
+#include "frameworks/cuda/warp.cuh"
+
+namespace bench::cuda {
+
+/// A warp of a block, or all of a block of `kThreads`.
+template <int kThreads>
+struct Team {
+  static constexpr int kSize = kThreads;
+  static constexpr bool kIsWarp = kSize == kWarpSize;
+
+  /// Of this team in its block.
+  __device__ static int index() { return kIsWarp ? warp_index() : 0; }
+  __device__ static int member() { return kIsWarp ? lane_index() : static_cast<int>(threadIdx.x); }
+  __device__ static bool in_first_warp() { return kIsWarp || warp_index() == 0; }
+
+  __device__ static void sync() {
+    if constexpr (kIsWarp) {
+      __syncwarp();
+    } else {
+      __syncthreads();
+    }
+  }
+
+  /// Gives all members the value on which the first warp agrees, and what it wrote before. At most
+  /// once in a kernel.
+  __device__ static int from_first_warp(int value) {
+    if constexpr (kIsWarp) {
+      sync();
+      return value;
+    } else {
+      __shared__ int passed;
+      if (member() == 0) passed = value;
+      sync();
+      return passed;
+    }
+  }
+};
+
+}  // namespace bench::cuda
