@@ -24,7 +24,9 @@ class DiffCommand final : public Command {
   }
 
   Exit run() override {
-    if (is_against_plugin()) cases_.selection.other_side = std::filesystem::path(against_).stem();
+    if (is_against_plugin()) {
+      cases_.selection.other_side_names = {against_, std::filesystem::path(against_).stem()};
+    }
     const std::vector<Case> cases = cases_.cases();
     const Selection& selection = cases_.selection;
     if (selection.impls.empty() && selection.plugins.empty() && cases_.configs.empty()) {
@@ -60,8 +62,10 @@ class DiffCommand final : public Command {
     }
     const Implementation& implementation =
         is_against_plugin() ? plugin_for(workload) : registry().implementation(workload, against_);
+    const double* const as_named = which.tolerances.find(against_);
     return {.implementation = &implementation,
-            .tolerance = tolerance_of(which.tolerances, implementation)};
+            .tolerance =
+                as_named != nullptr ? *as_named : tolerance_of(which.tolerances, implementation)};
   }
 
   /// Not registered, since old/mine.cu and new/mine.cu have one name.

@@ -73,6 +73,7 @@ void select(const Source& source, int queries, const Data<T>& answers, int k, cu
 
 /// Fitted to an H100.
 bool pays(const Sizes& sizes) {
+  if (sizes.k > 256) return true;
   // In a long training set few rows enter a short queue.
   if (sizes.train_size > 4096) return sizes.k > 128;
   // Once the queries fill the device and the table outgrows L2, only long queues cost more.

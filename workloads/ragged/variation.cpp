@@ -1,6 +1,6 @@
 #include "workloads/ragged/variation.hpp"
 
-#include <cstring>
+#include <utility>
 
 #include "harness/data/parallel.hpp"
 
@@ -42,26 +42,40 @@ Arrays with_rows_reversed(const Array& outer_array, const Array& inner_array) {
   return reversed;
 }
 
+template <class Index>
+bool have_same_view(const Arrays& some, const Arrays& others, std::int64_t index) {
+  const auto view = [index](const Arrays& lists, std::int64_t row) {
+    const Index* const outer = lists.at("outer").as<Index>() + row;
+    const Index* const list = lists.at("inner").as<Index>() + outer[0] +
+                              position_of<std::int64_t>(index, outer[1] - outer[0]);
+    return std::pair(list[0], list[1]);
+  };
+  const std::int64_t rows = some.at("outer").size() - 1;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    if (view(some, row) != view(others, row)) return false;
+  }
+  return true;
+}
+
+template <class Index>
+Arrays varied_with(const Arrays& inputs, const Slice& slice) {
+  Arrays replaced = with_rows_reversed<Index>(inputs.at("outer"), inputs.at("inner"));
+  if (slice.kind == Slice::Kind::list_view) {
+    return have_same_view<Index>(inputs, replaced, slice.index) ? Arrays() : replaced;
+  }
+  const Array& values = inputs.at("values");
+  if (values.size() == 0) return {};
+  replaced.set("values", size_of(values.dtype) == 8
+                             ? with_lowest_bits_flipped<std::uint64_t>(values)
+                             : with_lowest_bits_flipped<std::uint32_t>(values));
+  return replaced;
+}
+
 }  // namespace
 
 Arrays varied(const Arrays& inputs, const Slice& slice) {
-  const Array& outer = inputs.at("outer");
-  const Array& inner = inputs.at("inner");
-  Arrays replaced = outer.dtype == DType::i64 ? with_rows_reversed<std::int64_t>(outer, inner)
-                                              : with_rows_reversed<std::int32_t>(outer, inner);
-  for (const char* name : {"outer", "inner"}) {
-    const Array& original = inputs.at(name);
-    if (std::memcmp(replaced.at(name).data, original.data, original.bytes()) == 0) {
-      replaced.erase(name);
-    }
-  }
-  const Array& values = inputs.at("values");
-  if (slice.kind != Slice::Kind::list_view && values.size() > 0) {
-    replaced.set("values", size_of(values.dtype) == 8
-                               ? with_lowest_bits_flipped<std::uint64_t>(values)
-                               : with_lowest_bits_flipped<std::uint32_t>(values));
-  }
-  return replaced;
+  return inputs.at("outer").dtype == DType::i64 ? varied_with<std::int64_t>(inputs, slice)
+                                                : varied_with<std::int32_t>(inputs, slice);
 }
 
 }  // namespace bench::ragged

@@ -126,9 +126,10 @@ bool filter_pays(const SearchShape& shape) {
   // With k = 1 such queries fail late, while being ranked, and a few do not share that wait.
   const bool fails_late = shape.k == 1 && shape.pairs == Pairs::all && shape.queries <= kTileSize;
   const double worthwhile = shape.dim >= 256 ? 0.9 : fails_late ? 1.0 / 3 : 0.4;
-  // It measures a good part of a short training set again, and a table of all distances is faster.
-  const bool rules_out_most = shape.rows > 20 * shape.k;
-  return shape.queries > 8 && rules_out_most && filter_ns(shape) < worthwhile * plain_ns(shape);
+  // Where hundreds of neighbours are a good part of the rows, a table of all distances is faster.
+  const bool measures_much_again = shape.k > 256 && shape.rows <= 20 * shape.k;
+  return shape.queries > 8 && !measures_much_again &&
+         filter_ns(shape) < worthwhile * plain_ns(shape);
 }
 
 std::optional<FilterPlan> plan_filter(const SearchShape& shape, double memory) {

@@ -83,4 +83,8 @@ def run(inputs, outputs, params):
 
     assert statuses() == ["ok", "wrong"]
     assert statuses("--tolerance", "rough=1e5") == ["ok", "ok"]
+    assert statuses("--tolerance", "rough.py=1e5") == ["ok", "ok"]
+    suite = '{"cases": [{"workload": "elementwise", "tolerance": {"rough": 1e5}}]}'
+    (bench.folder / "suite.json").write_text(suite)
+    assert statuses("--config", "suite.json") == ["ok", "ok"]
     assert "unknown" in bench(*words, "--tolerance", "ruff=1e5", code=2).err

@@ -58,8 +58,10 @@ def test_a_remembered_view_is_wrong(faulty, pattern):
     assert "no other answer" not in str(results["serial"]["warnings"])
 
 
-def test_a_case_with_no_other_answer_says_so(bench):
-    done = bench.once("ragged", "--set", "rows=1", "--set", "form=view", "--impl", "serial")
+@pytest.mark.parametrize("lists", ["[[[1]]]", "[[[1], [2], [3, 4]], [[5], [6, 7, 8]]]"])
+def test_a_view_that_reversing_leaves_alone_says_so(bench, tmp_path, lists):
+    (tmp_path / "lists.json").write_text(lists)
+    done = bench.once("--input", "lists=lists.json", "--set", "form=view", "--impl", "serial")
     assert "no other answer" in done.results["serial"]["warnings"][0]
 
 
