@@ -147,7 +147,13 @@ class Measurement {
     const double overrun_s = std::ranges::min(overruns_);
     const double allowed_s = std::max(kHostJitterS, kNegligibleShare * median(samples_));
     if (overrun_s <= allowed_s) return;
-    for (int again = 0; again < 3; ++again) {
+    // On a shared machine a few late calls in a row are chance. Another stream makes all late.
+    constexpr int kFewestRetries = 3;
+    constexpr int kMostRetries = 50;
+    constexpr double kRetryingS = 2;
+    const Stopwatch watch;
+    for (int again = 0; again < kMostRetries; ++again) {
+      if (again >= kFewestRetries && watch.seconds() > kRetryingS) break;
       if (worker_.call(hold_).overrun_seconds <= allowed_s) return;
     }
     throw Failure(Status::wrong,

@@ -8,6 +8,11 @@ __global__ void smaller_eigenvalue(const float* xx, const float* yy, const float
   if (i < count) out[i] = (xx[i] + yy[i] - hypotf(xx[i] - yy[i], 2 * xy[i])) / 2;
 }
 
+__global__ void linger() {
+  for (const long long end = clock64() + 100'000'000; clock64() < end;) {
+  }
+}
+
 class OtherStream {
  public:
   explicit OtherStream(const bench::plugin::Problem& /*problem*/) : choice_(std::getenv("STREAM")) {
@@ -18,11 +23,13 @@ class OtherStream {
   void run(const bench::plugin::Call& call) {
     const std::int64_t count = call.size("out");
     const int block = choice_ == "bad launch" ? 4096 : 256;
-    if (choice_ == "joined") order(call.stream(), other_);
+    const bool is_joined = choice_ == "joined" || choice_ == "lingers";
+    if (is_joined) order(call.stream(), other_);
     smaller_eigenvalue<<<(count + block - 1) / block, block, 0, other_>>>(
         call.input<float>("xx"), call.input<float>("yy"), call.input<float>("xy"),
         call.output<float>("out"), count);
-    if (choice_ == "joined") order(other_, call.stream());
+    if (is_joined) order(other_, call.stream());
+    if (choice_ == "lingers") linger<<<1, 1, 0, other_>>>();
   }
 
  private:

@@ -27,6 +27,7 @@ TORCH = {"library": "torch", "current": "torch.cuda.current_stream().cuda_stream
     [
         ("other", "wrong", "another stream"),
         ("joined", "ok", ""),
+        ("lingers", "wrong", "after the clock stops"),
         ("bad launch", "crashed", "invalid"),
     ],
 )
