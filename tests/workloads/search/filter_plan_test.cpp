@@ -76,8 +76,9 @@ void expect_plan_within_memory(const SearchShape& shape) {
 
 TEST(FilterPlan, KeepsWithinTheSizeOfTheInputs) {
   for (const std::int64_t dim : {1, 16, 100, 4096}) {
-    for (const std::int64_t rows : {2000, 100'000, 3'000'000, 2'000'000'000}) {
+    for (const std::int64_t rows : {300, 2000, 100'000, 3'000'000, 2'000'000'000}) {
       for (const std::int64_t k : {1, 10, 256, 1024}) {
+        if (k > rows) continue;
         expect_plan_within_memory({.rows = rows, .queries = 1, .dim = dim, .k = k});
         expect_plan_within_memory({.rows = rows, .queries = 5'000'000'000, .dim = dim, .k = k});
       }
