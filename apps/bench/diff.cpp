@@ -25,7 +25,7 @@ class DiffCommand final : public Command {
 
   Exit run() override {
     if (is_against_plugin()) {
-      cases_.selection.other_side_names = {against_, std::filesystem::path(against_).stem()};
+      cases_.catalog().name_other_side({against_, std::filesystem::path(against_).stem()});
     }
     const std::vector<Case> cases = cases_.cases();
     const Selection& selection = cases_.selection;

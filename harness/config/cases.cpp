@@ -69,7 +69,7 @@ void require_known(Catalog& catalog, const Names& workloads, const Selection& op
   }
   Names impls = options.tolerances.names();
   std::erase(impls, "");
-  for (const std::string& name : options.other_side_names) std::erase(impls, name);
+  for (const std::string& name : catalog.other_side_names()) std::erase(impls, name);
   impls.insert(impls.end(), options.impls.begin(), options.impls.end());
   for (const std::string& name : impls) {
     const auto offers = [&](const std::string& workload) { return offers_impl(workload, name); };
@@ -95,17 +95,15 @@ std::optional<Selection> narrowed(Catalog& catalog, Selection options,
 }
 
 /// Loads a suite's plug-ins before any name is looked up, and checks the names in it.
-void require_sound(Catalog& catalog, const SuiteCase& entry, const Selection& options) {
-  Selection selection = entry.selection;
-  selection.other_side_names = options.other_side_names;
-  entry.source.blame([&] { require_known(catalog, {entry.workload}, selection); });
+void require_sound(Catalog& catalog, const SuiteCase& entry) {
+  entry.source.blame([&] { require_known(catalog, {entry.workload}, entry.selection); });
 }
 
 }  // namespace
 
 std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const Selection& options) {
   const Names meant = workloads_meant(catalog, workloads, options);
-  for (const SuiteCase& entry : catalog.suite()) require_sound(catalog, entry, options);
+  for (const SuiteCase& entry : catalog.suite()) require_sound(catalog, entry);
   for (const std::string& workload : meant) {
     const std::vector<SuiteCase>& suite = catalog.suite();
     if (!suite.empty() && std::ranges::count(suite, workload, &SuiteCase::workload) == 0) {

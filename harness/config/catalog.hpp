@@ -61,6 +61,11 @@ class Catalog {
   const Implementation& plugin(const std::filesystem::path& file);
   const Extensions& extensions() const { return extensions_; }
 
+  /// For a plug-in that the cases are compared with. It is in none, but any source may give it a
+  /// tolerance under one of these names.
+  void name_other_side(std::vector<std::string> names) { other_side_names_ = std::move(names); }
+  const std::vector<std::string>& other_side_names() const { return other_side_names_; }
+
  private:
   WorkloadConfig read_workload_config(const JsonNode& root);
   void load_workload_config(const JsonNode& root);
@@ -72,6 +77,7 @@ class Catalog {
   std::vector<WorkloadConfig> user_;
   std::vector<SuiteCase> suite_;
   Named<const Implementation*> plugins_;
+  std::vector<std::string> other_side_names_;
 };
 
 }  // namespace bench

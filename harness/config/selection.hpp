@@ -25,9 +25,6 @@ struct Selection {
   Named<std::string> inputs;
   /// By implementation; under "" for all the others.
   Named<double> tolerances;
-  /// Of a plug-in that the cases are compared with. It is in none of them, but may have a
-  /// tolerance.
-  std::vector<std::string> other_side_names;
   std::optional<int> repeat;
   std::optional<int> device;
   std::optional<double> timeout_s;

@@ -1,8 +1,9 @@
 #include "workloads/ragged/variation.hpp"
 
-#include <utility>
+#include <algorithm>
 
 #include "harness/data/parallel.hpp"
+#include "workloads/ragged/spans.hpp"
 
 namespace bench::ragged {
 namespace {
@@ -44,15 +45,14 @@ Arrays with_rows_reversed(const Array& outer_array, const Array& inner_array) {
 
 template <class Index>
 bool have_same_view(const Arrays& some, const Arrays& others, std::int64_t index) {
-  const auto view = [index](const Arrays& lists, std::int64_t row) {
-    const Index* const outer = lists.at("outer").as<Index>() + row;
-    const Index* const list = lists.at("inner").as<Index>() + outer[0] +
-                              position_of<std::int64_t>(index, outer[1] - outer[0]);
-    return std::pair(list[0], list[1]);
-  };
+  const EntryOfEach<Index> lists(some.at("outer").as<Index>(), index);
+  const EntryOfEach<Index> other_lists(others.at("outer").as<Index>(), index);
+  const Index* const inner = some.at("inner").as<Index>();
+  const Index* const other_inner = others.at("inner").as<Index>();
   const std::int64_t rows = some.at("outer").size() - 1;
   for (std::int64_t row = 0; row < rows; ++row) {
-    if (view(some, row) != view(others, row)) return false;
+    const Index* const bounds = inner + lists[row];
+    if (!std::equal(bounds, bounds + 2, other_inner + other_lists[row])) return false;
   }
   return true;
 }
