@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 add_library(bench_everything INTERFACE)
 target_link_libraries(bench_everything INTERFACE
   bench_config
+  bench_define
   bench_doctor
   bench_gate
   bench_inspect

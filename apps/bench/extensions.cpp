@@ -6,9 +6,9 @@
 #include "frameworks/python/peers.hpp"
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
+#include "harness/define/definition.hpp"
+#include "harness/define/workload.hpp"
 #include "harness/measure/worker.hpp"
-#include "workloads/own/definition.hpp"
-#include "workloads/own/workload.hpp"
 
 namespace bench {
 namespace {

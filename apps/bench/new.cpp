@@ -11,7 +11,7 @@
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
-#include "workloads/own/definition.hpp"
+#include "harness/define/definition.hpp"
 
 namespace bench {
 namespace {

@@ -2,8 +2,8 @@
 #include <fstream>
 
 #include "harness/core/shared_memory.hpp"
+#include "harness/define/formula.hpp"
 #include "tests/fuzz/fuzz.hpp"
-#include "workloads/own/formula.hpp"
 
 using namespace bench;
 

@@ -10,7 +10,7 @@
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
 #include "harness/data/parallel.hpp"
-#include "workloads/support/checking.hpp"
+#include "harness/define/checking.hpp"
 
 namespace bench {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
+#include "harness/define/given.hpp"
 #include "workloads/cosine/cases.hpp"
 #include "workloads/cosine/reference.hpp"
-#include "workloads/support/given.hpp"
 #include "workloads/support/search_params.hpp"
 
 namespace bench::cosine {

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "harness/data/parallel.hpp"
-#include "workloads/support/checking.hpp"
+#include "harness/define/checking.hpp"
 
 namespace bench::elementwise {
 namespace {

@@ -4,9 +4,9 @@
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
 #include "harness/data/points.hpp"
+#include "harness/define/given.hpp"
 #include "workloads/elementwise/cases.hpp"
 #include "workloads/elementwise/reference.hpp"
-#include "workloads/support/given.hpp"
 
 namespace bench::elementwise {
 namespace {

@@ -3,9 +3,9 @@
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
 #include "harness/data/numpy_random.hpp"
+#include "harness/define/given.hpp"
 #include "workloads/knn/cases.hpp"
 #include "workloads/knn/reference.hpp"
-#include "workloads/support/given.hpp"
 #include "workloads/support/search_params.hpp"
 
 namespace bench::knn {

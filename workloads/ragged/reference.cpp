@@ -8,7 +8,7 @@
 #include "harness/core/error.hpp"
 #include "harness/core/math.hpp"
 #include "harness/data/parallel.hpp"
-#include "workloads/support/checking.hpp"
+#include "harness/define/checking.hpp"
 
 namespace bench::ragged {
 namespace {

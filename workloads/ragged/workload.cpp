@@ -2,11 +2,11 @@
 
 #include "harness/core/registry.hpp"
 #include "harness/data/parallel.hpp"
+#include "harness/define/given.hpp"
 #include "workloads/ragged/cases.hpp"
 #include "workloads/ragged/patterns.hpp"
 #include "workloads/ragged/reference.hpp"
 #include "workloads/ragged/variation.hpp"
-#include "workloads/support/given.hpp"
 
 namespace bench::ragged {
 namespace {

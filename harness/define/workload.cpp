@@ -1,12 +1,12 @@
-#include "workloads/own/workload.hpp"
+#include "harness/define/workload.hpp"
 
 #include <algorithm>
 
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
-#include "workloads/own/expected.hpp"
-#include "workloads/own/inputs.hpp"
-#include "workloads/support/given.hpp"
+#include "harness/define/expected.hpp"
+#include "harness/define/given.hpp"
+#include "harness/define/inputs.hpp"
 
 namespace bench::own {
 namespace {

@@ -1,4 +1,4 @@
-#include "workloads/own/formula.hpp"
+#include "harness/define/formula.hpp"
 
 #include <algorithm>
 #include <cctype>

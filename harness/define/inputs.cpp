@@ -1,4 +1,4 @@
-#include "workloads/own/inputs.hpp"
+#include "harness/define/inputs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "harness/core/text.hpp"
 #include "harness/data/array_file.hpp"
 #include "harness/data/generate.hpp"
-#include "workloads/support/given.hpp"
+#include "harness/define/given.hpp"
 
 namespace bench::own {
 namespace {

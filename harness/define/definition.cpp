@@ -1,4 +1,4 @@
-#include "workloads/own/definition.hpp"
+#include "harness/define/definition.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/core/workload.hpp"
-#include "workloads/own/formula.hpp"
+#include "harness/define/formula.hpp"
 
 namespace bench::own {
 

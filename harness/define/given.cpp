@@ -1,4 +1,4 @@
-#include "workloads/support/given.hpp"
+#include "harness/define/given.hpp"
 
 #include <algorithm>
 #include <cmath>

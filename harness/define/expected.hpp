@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "harness/core/implementation.hpp"
+#include "harness/define/definition.hpp"
 #include "harness/measure/worker_pool.hpp"
-#include "workloads/own/definition.hpp"
 
 namespace bench::own {
 

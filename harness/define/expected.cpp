@@ -1,4 +1,4 @@
-#include "workloads/own/expected.hpp"
+#include "harness/define/expected.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,9 @@
 #include "harness/core/host.hpp"
 #include "harness/core/text.hpp"
 #include "harness/data/parallel.hpp"
-#include "workloads/own/inputs.hpp"
-#include "workloads/support/checking.hpp"
-#include "workloads/support/given.hpp"
+#include "harness/define/checking.hpp"
+#include "harness/define/given.hpp"
+#include "harness/define/inputs.hpp"
 
 namespace bench::own {
 namespace {

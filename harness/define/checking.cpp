@@ -1,4 +1,4 @@
-#include "workloads/support/checking.hpp"
+#include "harness/define/checking.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/data/random.hpp"
-#include "workloads/own/definition.hpp"
+#include "harness/define/definition.hpp"
 
 namespace bench::own {
 
