@@ -5,22 +5,23 @@
 #include <utility>
 
 #include "frameworks/plugin/gpu.hpp"
-#include "frameworks/plugin/include/bench/plugin.hpp"
 #include "harness/core/error.hpp"
 
 namespace bench {
 namespace {
 
 DLDataType dlpack_type(DType dtype) {
-  return with_type(dtype, []<class T>() { return plugin::data_type<T>(); });
+  return {info_of(dtype).dlpack_code, static_cast<std::uint8_t>(info_of(dtype).bits), 1};
 }
 
 ArrayView view_of(const DLTensor& tensor) {
   const auto refuse = [](const std::string& fault) {
     return std::runtime_error("published an array " + fault);
   };
-  if (tensor.dtype.code > kDLFloat || tensor.dtype.lanes != 1) throw refuse("of an unknown type");
-  const std::string type = "iuf"[tensor.dtype.code] + std::to_string(tensor.dtype.bits);
+  const auto type = std::ranges::find_if(kTypes, [&](const TypeInfo& known) {
+    return known.dlpack_code == tensor.dtype.code && known.bits == tensor.dtype.bits;
+  });
+  if (type == kTypes.end() || tensor.dtype.lanes != 1) throw refuse("of an unknown type");
   const Shape shape(tensor.shape, tensor.shape + tensor.ndim);
   std::int64_t dense_stride = 1;
   for (int axis = tensor.ndim - 1; axis >= 0; --axis) {
@@ -30,11 +31,8 @@ ArrayView view_of(const DLTensor& tensor) {
     }
     dense_stride *= shape[axis];
   }
-  try {
-    return {{parse_dtype(type), shape}, static_cast<std::byte*>(tensor.data) + tensor.byte_offset};
-  } catch (const UsageError&) {
-    throw refuse("of type " + type + ", which bench does not have");
-  }
+  return {{parse_dtype(type->name), shape},
+          static_cast<std::byte*>(tensor.data) + tensor.byte_offset};
 }
 
 class PluginKernel final : public Kernel {
@@ -99,11 +97,16 @@ class PluginKernel final : public Kernel {
       BenchParam param{.name = name.c_str(),
                        .kind = BENCH_TEXT,
                        .text = param_texts_.emplace_back(to_string(value)).c_str()};
-      if (!std::holds_alternative<std::string>(value)) {
-        param.kind = std::holds_alternative<double>(value) ? BENCH_REAL : BENCH_INTEGER;
-        param.real = params.real(name);
+      if (const auto* const integer = std::get_if<std::int64_t>(&value)) {
+        param.kind = BENCH_INTEGER;
+        param.integer = *integer;
+      } else if (const auto* const boolean = std::get_if<bool>(&value)) {
+        param.kind = BENCH_BOOLEAN;
+        param.integer = *boolean ? 1 : 0;
+      } else if (std::holds_alternative<double>(value)) {
+        param.kind = BENCH_REAL;
       }
-      if (param.kind == BENCH_INTEGER) param.integer = params.integer(name);
+      if (param.kind != BENCH_TEXT) param.real = params.real(name);
       params_.push_back(param);
     }
   }

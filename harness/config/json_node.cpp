@@ -66,6 +66,7 @@ JsonNode JsonNode::read(const std::filesystem::path& file) {
 bool JsonNode::is_object() const { return value_->is_object(); }
 bool JsonNode::is_list() const { return value_->is_array(); }
 bool JsonNode::is_text() const { return value_->is_string(); }
+bool JsonNode::is_boolean() const { return value_->is_boolean(); }
 bool JsonNode::is_number() const { return value_->is_number(); }
 
 Named<JsonNode> JsonNode::members() const {
@@ -120,7 +121,7 @@ double JsonNode::number() const {
 }
 
 std::string JsonNode::word() const {
-  require(is_text() || is_number(), "a number or text");
+  require(is_text() || is_number() || is_boolean(), "a number or text");
   return is_text() ? text() : value_->dump();
 }
 

@@ -25,6 +25,7 @@ class JsonNode {
   bool is_object() const;
   bool is_list() const;
   bool is_text() const;
+  bool is_boolean() const;
   bool is_number() const;
 
   Named<JsonNode> members() const;

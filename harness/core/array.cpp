@@ -39,22 +39,40 @@ std::int64_t ArraySpec::size() const { return checked_product(shape, 1); }
 
 std::int64_t ArraySpec::bytes() const { return checked_product(shape, size_of(dtype)); }
 
+long double ArrayView::number(std::int64_t position) const {
+  if (is_native(dtype)) {
+    return with_type(dtype, [&]<class T>() -> long double { return as<T>()[position]; });
+  }
+  double value = 0;
+  to_doubles(dtype, address_of(position), 1, &value);
+  return value;
+}
+
+ArrayView ArrayView::parts() const {
+  ArrayView reals = *this;
+  reals.dtype = part_type(dtype);
+  if (is_complex(dtype)) reals.shape.push_back(2);
+  return reals;
+}
+
 bool ArrayView::is_poison(std::int64_t position) const {
-  const std::span element(static_cast<const unsigned char*>(data) + position * size_of(dtype),
-                          size_of(dtype));
-  return std::ranges::all_of(element, [](unsigned char byte) { return byte == kPoisonByte; });
+  const std::span element(static_cast<const unsigned char*>(address_of(position)), size_of(dtype));
+  return info_of(dtype).poison_is_distinct &&
+         std::ranges::count(element, poison_byte(dtype)) == size_of(dtype);
 }
 
 std::string ArrayView::element_text(std::int64_t position) const {
-  // In a narrow type the poison is an ordinary value too.
-  if (size_of(dtype) >= 4 && is_poison(position)) return "nothing (never written)";
-  return with_type(dtype, [&]<class T>() {
-    if constexpr (std::is_floating_point_v<T>) {
-      return exact_text(as<T>()[position]);
-    } else {
-      return std::to_string(as<T>()[position]);
-    }
-  });
+  if (is_poison(position)) return "nothing (never written)";
+  if (is_complex(dtype)) {
+    const std::string imaginary = parts().element_text(2 * position + 1);
+    return parts().element_text(2 * position) + (imaginary[0] == '-' ? "" : "+") + imaginary + "i";
+  }
+  const long double value = number(position);
+  if (dtype == DType::f64) return exact_text(static_cast<double>(value));
+  if (is_float(dtype)) return exact_text(static_cast<float>(value));
+  if (dtype == DType::boolean && value <= 1) return value == 1 ? "true" : "false";
+  return value < 0 ? std::to_string(static_cast<std::int64_t>(value))
+                   : std::to_string(static_cast<std::uint64_t>(value));
 }
 
 void ArrayView::require_type(DType wanted) const {

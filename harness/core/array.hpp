@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -13,10 +14,6 @@
 namespace bench {
 
 inline constexpr std::size_t kMaxRank = 32;
-
-/// Outputs are filled with this before a call. It reads as a huge negative number in every signed
-/// type, so it is never an answer; NaN would be one wherever NaN is expected.
-inline constexpr unsigned char kPoisonByte = 0xFE;
 
 using Shape = std::vector<std::int64_t>;
 
@@ -56,6 +53,14 @@ struct ArrayView : ArraySpec {
   std::span<T> values() const {
     return {as<T>(), static_cast<std::size_t>(size())};
   }
+  void* address_of(std::int64_t position) const {
+    return static_cast<std::byte*>(data) + position * size_of(dtype);
+  }
+  /// One element, exactly, of any type but a complex one. to_doubles is quicker for many.
+  long double number(std::int64_t position) const;
+  /// A complex array as a real one with a last axis of 2. Any other array as it is.
+  ArrayView parts() const;
+  /// Whether the element is certainly as it was before the call; see TypeInfo::poison.
   bool is_poison(std::int64_t position) const;
   /// The element's exact value, or "nothing (never written)" for poison.
   std::string element_text(std::int64_t position) const;

@@ -56,10 +56,9 @@ using Setup = std::function<std::unique_ptr<Kernel>(const Problem&)>;
 /// The set-up of `Typed<float>` or `Typed<double>`, by the type of the first input.
 template <template <class> class Typed>
 std::unique_ptr<Kernel> setup_by_precision(const Problem& problem) {
-  if (problem.inputs.begin()->second.dtype == DType::f32) {
-    return std::make_unique<Typed<float>>(problem);
-  }
-  return std::make_unique<Typed<double>>(problem);
+  return with_float_type(
+      problem.inputs.begin()->second.dtype,
+      [&]<class T>() -> std::unique_ptr<Kernel> { return std::make_unique<Typed<T>>(problem); });
 }
 
 struct Implementation {
@@ -79,6 +78,8 @@ struct Implementation {
   Origin origin = Origin::built_in;
   /// The program that serves it. Empty means `bench worker WORKLOAD NAME`.
   std::vector<std::string> worker_command;
+  /// The shared library that holds its code. Empty for this program, and for Python.
+  std::string binary;
   /// How it was built, where that is not how bench was. Stored with each result.
   Facts build;
 };

@@ -19,10 +19,12 @@ std::string bound_text(double bound) {
 std::string to_string(const ParamValue& value) {
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return std::to_string(*integer);
   if (const auto* real = std::get_if<double>(&value)) return exact_text(*real);
+  if (const auto* boolean = std::get_if<bool>(&value)) return *boolean ? "true" : "false";
   return std::get<std::string>(value);
 }
 
 double Params::real(std::string_view name) const {
+  if (std::holds_alternative<bool>(at(name))) return boolean(name) ? 1 : 0;
   const auto* whole = std::get_if<std::int64_t>(&at(name));
   return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(at(name));
 }
@@ -34,6 +36,11 @@ ParamValue ParamSpec::parse(std::string_view text) const {
   if (kind == Kind::text) {
     if (choices.empty() || std::ranges::count(choices, text) > 0) return std::string(text);
     throw unknown_name(name, text, choices);
+  }
+  if (kind == Kind::boolean) {
+    if (text == "true" || text == "True" || text == "1") return true;
+    if (text == "false" || text == "False" || text == "0") return false;
+    throw refuse("true or false");
   }
   const std::optional<double> number = parse_real(trim(text));
   if (!number || !std::isfinite(*number)) {

@@ -11,7 +11,7 @@
 
 namespace bench {
 
-using ParamValue = std::variant<std::int64_t, double, std::string>;
+using ParamValue = std::variant<std::int64_t, double, std::string, bool>;
 
 /// As `--set` takes it.
 std::string to_string(const ParamValue& value);
@@ -22,14 +22,15 @@ class Params : public Named<ParamValue> {
   using Named::Named;
 
   std::int64_t integer(std::string_view name) const { return std::get<std::int64_t>(at(name)); }
-  /// An integer parameter reads as a real too.
+  /// An integer parameter reads as a real too, and true and false as 1 and 0.
   double real(std::string_view name) const;
   const std::string& text(std::string_view name) const { return std::get<std::string>(at(name)); }
+  bool boolean(std::string_view name) const { return std::get<bool>(at(name)); }
 };
 
 /// What a workload says of one parameter. Its default is in the workload's config.
 struct ParamSpec {
-  enum class Kind { integer, real, text };
+  enum class Kind { integer, real, text, boolean };
 
   std::string name;
   std::string help;

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "harness/core/text.hpp"
-#include "harness/data/generate.hpp"
+#include "harness/data/parallel.hpp"
 
 namespace bench {
 namespace {
@@ -33,14 +33,6 @@ void for_each_element(const ArrayView& array, const Visit& visit) {
     for_each_block(array.size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t i = begin; i < end; ++i) visit(i, values[i]);
     });
-  });
-}
-
-template <class Target>
-Array converted_to(const Array& array) {
-  return with_type(array.dtype, [&]<class Source>() {
-    const Source* const values = array.as<Source>();
-    return generate<Target>(array.shape, [values](std::int64_t i) { return values[i]; });
   });
 }
 
@@ -120,12 +112,6 @@ void require_magnitudes(std::string_view name, const ArrayView& array, double li
     const bool is_finite = std::isfinite(value);
     if (is_finite || non_finite == NonFinite::refused) throw refusal(position, is_finite);
   });
-}
-
-Array converted(const Array& array, DType dtype) {
-  if (array.dtype == dtype) return array;
-  if (dtype == DType::i64) return converted_to<std::int64_t>(array);
-  return with_float_type(dtype, [&]<class T>() { return converted_to<T>(array); });
 }
 
 Array integer_column(std::string_view name, const Array& array) {

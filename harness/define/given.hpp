@@ -8,6 +8,7 @@
 
 #include "harness/core/error.hpp"
 #include "harness/core/workload.hpp"
+#include "harness/data/convert.hpp"
 
 namespace bench {
 
@@ -40,10 +41,6 @@ enum class NonFinite { refused, allowed };
 /// Requires every finite value to be within `limit` of 0. `precision` is what sets that limit.
 void require_magnitudes(std::string_view name, const ArrayView& array, double limit,
                         DType precision, NonFinite non_finite);
-
-/// The same memory if the type is already `dtype`, else a converted copy. `dtype` is a float type
-/// or int64, and the values must fit.
-Array converted(const Array& array, DType dtype);
 
 /// As a one-dimensional int64 array. Floats must be whole.
 Array integer_column(std::string_view name, const Array& array);

@@ -19,27 +19,6 @@ constexpr std::int64_t kFewestForPattern = 3;
 /// Holds every value of every type exactly.
 using Value = long double;
 
-class Elements {
- public:
-  explicit Elements(const ArrayView& array)
-      : array_(array), read_(with_type(array.dtype, []<class T>() { return &read<T>; })) {}
-
-  Value operator[](std::int64_t position) const { return read_(array_.data, position); }
-  bool is_unwritten(std::int64_t position) const {
-    return size_of(array_.dtype) >= 4 && array_.is_poison(position);
-  }
-  double roundoff() const { return is_float(array_.dtype) ? unit_roundoff(array_.dtype) : 0; }
-
- private:
-  template <class T>
-  static Value read(const void* data, std::int64_t position) {
-    return static_cast<const T*>(data)[position];
-  }
-
-  const ArrayView& array_;
-  Value (*read_)(const void*, std::int64_t);
-};
-
 class ArrayPair {
  public:
   ArrayPair(const ArrayView& ours, const ArrayView& theirs)
@@ -47,13 +26,15 @@ class ArrayPair {
         theirs_(theirs),
         size_(std::min(ours.size(), theirs.size())),
         // Half the digits: rounding leaves them alone, and a fault seldom does.
-        noise_(std::sqrt(std::max(ours_.roundoff(), theirs_.roundoff()))),
+        noise_(std::sqrt(std::max(unit_roundoff(ours.dtype), unit_roundoff(theirs.dtype)))),
         scale_(noise_ > 0 ? typical_magnitude() : 0) {}
 
   /// Stops ignoring differences in the later digits. False if none were ignored.
   bool count_rounding_too() { return std::exchange(noise_, 0) > 0; }
 
-  bool differs(std::int64_t position) const { return !agree(ours_[position], theirs_[position]); }
+  bool differs(std::int64_t position) const {
+    return !agree(ours_.number(position), theirs_.number(position));
+  }
 
   void locate() {
     differing_.assign(size_, false);
@@ -92,17 +73,18 @@ class ArrayPair {
 
   /// What those elements hold. Empty if nothing stands out.
   std::string value_pattern() const {
-    if (for_all([&](std::int64_t i) { return ours_.is_unwritten(i) || theirs_.is_unwritten(i); })) {
+    if (for_all([&](std::int64_t i) { return ours_.is_poison(i) || theirs_.is_poison(i); })) {
       return "never written";
     }
-    if (for_all([&](std::int64_t i) { return std::isnan(ours_[i]); })) return "NaN";
+    if (for_all([&](std::int64_t i) { return std::isnan(ours_.number(i)); })) return "NaN";
     if (count_ < kFewestForPattern) return "";
-    if (for_all([&](std::int64_t i) { return ours_[i] == ours_[first_]; })) {
-      return "all equal to " + number_text(ours_[first_]);
+    if (for_all([&](std::int64_t i) { return ours_.number(i) == ours_.number(first_); })) {
+      return "all equal to " + number_text(ours_.number(first_));
     }
-    const Value shift = ours_[first_] - theirs_[first_];
-    if (std::isfinite(shift) &&
-        for_all([&](std::int64_t i) { return agree(ours_[i], theirs_[i] + shift); })) {
+    const Value shift = ours_.number(first_) - theirs_.number(first_);
+    if (std::isfinite(shift) && for_all([&](std::int64_t i) {
+          return agree(ours_.number(i), theirs_.number(i) + shift);
+        })) {
       return fmt::format("shifted by a constant, {}{}", shift > 0 ? "+" : "", number_text(shift));
     }
     for (std::int64_t distance = 1; distance <= kFarthestMove; ++distance) {
@@ -122,7 +104,7 @@ class ArrayPair {
   }
 
   std::string number_text(Value value) const {
-    return ours_.roundoff() > 0 ? fmt::format("{:.6g}", value) : fmt::format("{:.0f}", value);
+    return is_float(ours_.dtype) ? fmt::format("{:.6g}", value) : fmt::format("{:.0f}", value);
   }
 
   /// A sum that cancels keeps the error of its terms, so small results are judged at this scale.
@@ -130,7 +112,7 @@ class ArrayPair {
   Value typical_magnitude() const {
     Value sum = 0;
     for (std::int64_t i = 0; i < size_; ++i) {
-      const Value smaller = std::min(std::abs(ours_[i]), std::abs(theirs_[i]));
+      const Value smaller = std::min(std::abs(ours_.number(i)), std::abs(theirs_.number(i)));
       if (std::isfinite(smaller)) sum += smaller;
     }
     return sum / std::max<std::int64_t>(size_, 1);
@@ -153,13 +135,13 @@ class ArrayPair {
     const bool holds = for_all([&](std::int64_t i) {
       if (i - move < 0 || i - move >= size_) return true;
       ++witnesses;
-      return agree(ours_[i], theirs_[i - move]);
+      return agree(ours_.number(i), theirs_.number(i - move));
     });
     return holds && witnesses >= kFewestForPattern && 2 * witnesses > count_;
   }
 
-  Elements ours_;
-  Elements theirs_;
+  const ArrayView& ours_;
+  const ArrayView& theirs_;
   std::int64_t size_;
   double noise_;
   Value scale_;
@@ -175,6 +157,14 @@ class ArrayPair {
 
 Difference find_difference(const ArrayView& ours, const ArrayView& theirs,
                            std::optional<std::int64_t> known_wrong) {
+  if (is_complex(ours.dtype) || is_complex(theirs.dtype)) {
+    if (known_wrong) {
+      const bool real_parts_agree =
+          ours.parts().number(2 * *known_wrong) == theirs.parts().number(2 * *known_wrong);
+      known_wrong = 2 * *known_wrong + (real_parts_agree ? 1 : 0);
+    }
+    return find_difference(ours.parts(), theirs.parts(), known_wrong);
+  }
   Difference found{.size = std::min(ours.size(), theirs.size()),
                    .in_shape = ours.shape != theirs.shape};
   if (found.in_shape) {

@@ -37,6 +37,7 @@ struct Difference {
 
 /// Compares by value, so the types may differ, and NaN equals NaN. `known_wrong` is a position that
 /// breaks the workload's rule: it is shown in place of an earlier one that may be a mere tie.
+/// Complex arrays are compared by their parts.
 Difference find_difference(const ArrayView& ours, const ArrayView& theirs,
                            std::optional<std::int64_t> known_wrong = {});
 

@@ -47,6 +47,8 @@ Params params_from_column(const std::string& text) {
   for (const auto& [name, value] : object.items()) {
     if (value.is_number_integer()) {
       params.set(name, value.get<std::int64_t>());
+    } else if (value.is_boolean()) {
+      params.set(name, value.get<bool>());
     } else if (value.is_number()) {
       params.set(name, value.get<double>());
     } else {

@@ -33,6 +33,7 @@ Json encode_param(const ParamValue& value) {
 
 ParamValue decode_param(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
+  if (value.is_boolean()) return value.get<bool>();
   if (value.is_number_float()) return value.get<double>();
   return value.get<std::int64_t>();
 }

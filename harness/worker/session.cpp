@@ -55,7 +55,7 @@ Timing Session::call(Hold hold) {
   double queued_before = 0;
   const auto poison = [&] {
     for (const auto& [name, output] : call_.outputs) {
-      device_.fill(output.data, kPoisonByte, output.bytes());
+      device_.fill(output.data, poison_byte(output.dtype), output.bytes());
     }
     if (device_.is_host()) queued_before = queued_seconds();
   };

@@ -60,7 +60,7 @@ class Answered {
       for (std::int64_t position = 0; position < output.size(); ++position) {
         Arrays spoilt = outputs_;
         auto* const bytes = static_cast<char*>(spoilt.set(name, output.clone()).data);
-        std::memset(bytes + position * width, kPoisonByte, width);
+        std::memset(bytes + position * width, poison_byte(output.dtype), width);
         EXPECT_THAT(reference_->check(spoilt, 1).message(),
                     StartsWith(name + shape_text(unravel(position, output.shape))));
       }

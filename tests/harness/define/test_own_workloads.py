@@ -146,7 +146,7 @@ def test_an_implementation_without_its_compiler_is_unavailable(run, tmp_path):
         ({"flops": "rows ^ 2"}, "at '^ 2'"),
         ({"flops": "1 / seed"}, "comes to inf"),
         ({"flops": "(" * 9999}, "at most 500"),
-        ({"inputs": {"table": DRAWN | {"type": "f16"}}}, "inputs.table.type"),
+        ({"inputs": {"table": DRAWN | {"type": "f12"}}}, "inputs.table.type"),
         ({"inputs": {"table": DRAWN | {"shape": ["rows / 3", 1]}}}, "whole number"),
         ({"inputs": {"table": DRAWN | {"uniform": [2, 1]}}}, "high end"),
         ({"inputs": {"table": DRAWN | {"file": "a.npy"}}}, "keep one"),

@@ -44,7 +44,7 @@ TEST(Difference, ShowsTheFirstAmongItsNeighbours) {
 
 TEST(Difference, NamesThePattern) {
   std::int64_t poison = 0;
-  std::memset(&poison, kPoisonByte, sizeof poison);
+  std::memset(&poison, poison_byte(DType::f32), sizeof poison);
   EXPECT_THAT(against_squares([&](auto i) { return i < 96 ? i * i : poison; }).patterns,
               ElementsAre("a tail, from [96]", "never written"));
   EXPECT_THAT(against_squares([](auto i) { return i % 32 == 31 ? 0 : i * i; }).patterns,

@@ -29,13 +29,18 @@ typedef struct BenchArray {
   DLTensor tensor;
 } BenchArray;
 
-typedef enum BenchParamKind { BENCH_INTEGER = 0, BENCH_REAL = 1, BENCH_TEXT = 2 } BenchParamKind;
+typedef enum BenchParamKind {
+  BENCH_INTEGER = 0,
+  BENCH_REAL = 1,
+  BENCH_TEXT = 2,
+  BENCH_BOOLEAN = 3
+} BenchParamKind;
 
 typedef struct BenchParam {
   const char* name;
   BenchParamKind kind;
-  int64_t integer;
-  double real;      /* Set for integers too. */
+  int64_t integer;  /* 1 for true and 0 for false. */
+  double real;      /* Set for every kind but text. */
   const char* text; /* Set for every kind. */
 } BenchParam;
 

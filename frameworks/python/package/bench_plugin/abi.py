@@ -19,7 +19,7 @@ from ctypes import (
 
 VERSION = 1
 OK, FAILED, UNSUPPORTED, UNAVAILABLE = range(4)
-INTEGER, REAL, TEXT = range(3)
+INTEGER, REAL, TEXT, BOOLEAN = range(4)
 # By DLPack's type code.
 TYPE_KINDS = ("int", "uint", "float")
 
@@ -68,6 +68,8 @@ class Param(Structure):
 
     @property
     def value(self) -> int | float | str:
+        if self.kind == BOOLEAN:
+            return bool(self.integer)
         return {INTEGER: self.integer, REAL: self.real, TEXT: self.text.decode()}[self.kind]
 
 
