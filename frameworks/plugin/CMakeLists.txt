@@ -2,8 +2,9 @@
 find_file(BENCH_DLPACK_HEADER dlpack/dlpack.h REQUIRED)
 set(headers ${PROJECT_BINARY_DIR}/include/bench)
 configure_file(${BENCH_DLPACK_HEADER} ${headers}/dlpack/dlpack.h COPYONLY)
-configure_file(include/bench/plugin.h ${headers}/plugin.h COPYONLY)
-configure_file(include/bench/plugin.hpp ${headers}/plugin.hpp COPYONLY)
+foreach(header narrow.h plugin.h plugin.hpp types.hpp)
+  configure_file(include/bench/${header} ${headers}/${header} COPYONLY)
+endforeach()
 install(DIRECTORY ${headers} DESTINATION include)
 
 bench_library(plugin

@@ -10,10 +10,6 @@
 namespace bench {
 namespace {
 
-DLDataType dlpack_type(DType dtype) {
-  return {info_of(dtype).dlpack_code, static_cast<std::uint8_t>(info_of(dtype).bits), 1};
-}
-
 ArrayView view_of(const DLTensor& tensor) {
   const auto refuse = [](const std::string& fault) {
     return std::runtime_error("published an array " + fault);
@@ -154,6 +150,10 @@ class PluginKernel final : public Kernel {
 };
 
 }  // namespace
+
+DLDataType dlpack_type(DType dtype) {
+  return {info_of(dtype).dlpack_code, static_cast<std::uint8_t>(info_of(dtype).bits), 1};
+}
 
 Implementation adapt(const BenchPlugin& plugin, CollectFunction collect) {
   if (plugin.version != BENCH_PLUGIN_VERSION) {

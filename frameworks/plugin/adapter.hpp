@@ -5,6 +5,8 @@
 
 namespace bench {
 
+DLDataType dlpack_type(DType dtype);
+
 /// See Kernel::collect.
 using CollectFunction = BenchStatus (*)(void* state, const BenchCall* call);
 

@@ -1,4 +1,7 @@
-"""Makes this interpreter a worker. Usage: bench_worker.py LIBRARY PLUGIN [--check-imports]"""
+"""Makes this interpreter a worker.
+
+Usage: bench_worker.py LIBRARY PLUGIN [--check-imports | --kernel NAME]
+"""
 
 import ctypes
 import faulthandler
@@ -21,7 +24,8 @@ def main(library_file: str, plugin_file: str, *options: str) -> int:
     faulthandler.enable()
     library = abi.load(library_file)
     try:
-        source = Source(Path(plugin_file))
+        kernel = options[options.index("--kernel") + 1] if "--kernel" in options else None
+        source = Source(Path(plugin_file), kernel)
         imports = source.imports()
         if "--check-imports" in options:
             packages.require(imports)
@@ -30,7 +34,10 @@ def main(library_file: str, plugin_file: str, *options: str) -> int:
         return library.bench_refuse(abi.FAILED, abi.encode(str(error)))
     except ModuleNotFoundError as error:
         return library.bench_refuse(UNAVAILABLE, abi.encode(packages.advice(error)))
-    return Host(library, source, device).serve(workload, packages.versions(imports))
+    facts = packages.versions(imports)
+    if source.choices:
+        facts["kernels"] = "\n".join(source.choices)
+    return Host(library, source, device).serve(workload, facts)
 
 
 if __name__ == "__main__":

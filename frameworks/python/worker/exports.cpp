@@ -11,6 +11,8 @@ namespace {
 struct ExportedTensor {
   DLManagedTensor managed;
   bench::Shape shape;
+  /// Set if the elements are a copy.
+  std::shared_ptr<void> memory;
 };
 
 }  // namespace
@@ -25,6 +27,13 @@ int bench_serve(const BenchPlugin* plugin, bench::CollectFunction collect,
     for (; *facts != nullptr; facts += 2) implementation.build.set(facts[0], facts[1]);
     return implementation;
   });
+}
+
+/// Gives `tensor` the type of that number, and returns NumPy's name for it. Null past the last.
+const char* bench_describe_type(int number, DLTensor* tensor) {
+  if (number >= std::ssize(bench::kTypes)) return nullptr;
+  tensor->dtype = bench::dlpack_type(static_cast<bench::DType>(number));
+  return bench::kTypes.at(number).numpy_name.data();
 }
 
 /// Tells the driver why there is nothing to serve.
@@ -47,9 +56,18 @@ BenchStatus bench_copy_on_gpu(const BenchCall* call, void* target, const void* s
 }
 
 /// Its deleter is native, since a consumer may call it while the interpreter shuts down.
-DLManagedTensor* bench_export_tensor(const DLTensor* tensor) {
-  auto* const exported =
-      new ExportedTensor{{.dl_tensor = *tensor}, {tensor->shape, tensor->shape + tensor->ndim}};
+/// Null if a copy was asked for, and could not be made.
+DLManagedTensor* bench_export_tensor(const BenchCall* call, const DLTensor* tensor, bool copy) {
+  std::shared_ptr<void> memory;
+  try {
+    const std::int64_t bytes = bench_size(tensor) * tensor->dtype.bits / 8;
+    if (copy) memory = bench::gpu::clone(tensor->data, bytes, call->stream);
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+  auto* const exported = new ExportedTensor{
+      {.dl_tensor = *tensor}, {tensor->shape, tensor->shape + tensor->ndim}, memory};
+  if (copy) exported->managed.dl_tensor.data = memory.get();
   exported->managed.dl_tensor.shape = exported->shape.data();
   exported->managed.manager_ctx = exported;
   exported->managed.deleter = [](DLManagedTensor* self) {

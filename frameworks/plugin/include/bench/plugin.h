@@ -1,4 +1,5 @@
-/* The interface between bench and a plug-in: a shared library that exports `bench_plugin`.
+/* The interface between bench and a plug-in: a shared library that exports `bench_plugin`, or
+ * `bench_kernels` if it holds several.
  *
  * Structs that bench fills only ever grow at their end. Any other change raises
  * BENCH_PLUGIN_VERSION, and bench refuses a version that it does not know. */
@@ -9,6 +10,7 @@
 #include <string.h>
 
 #include "dlpack/dlpack.h"
+#include "narrow.h"
 
 #define BENCH_PLUGIN_VERSION 1
 
@@ -22,6 +24,18 @@ typedef enum BenchStatus {
   BENCH_UNSUPPORTED = 2, /* Not for these types, shapes or parameters. */
   BENCH_UNAVAILABLE = 3  /* Not on this machine. */
 } BenchStatus;
+
+/* The values of a tensor's `dtype.code`. They are DLPack 1.1's, which older headers lack. */
+typedef enum BenchTypeCode {
+  BENCH_INT = 0,
+  BENCH_UINT = 1,
+  BENCH_FLOAT = 2,
+  BENCH_BFLOAT = 4,
+  BENCH_COMPLEX = 5, /* Pairs of floats or doubles, the real part first. */
+  BENCH_BOOL = 6,    /* One byte, 0 or 1. */
+  BENCH_F8E4M3 = 10,
+  BENCH_F8E5M2 = 12
+} BenchTypeCode;
 
 /* Row-major and dense, with no byte offset. */
 typedef struct BenchArray {
@@ -83,8 +97,16 @@ typedef struct BenchPlugin {
   void (*teardown)(void* state);
 } BenchPlugin;
 
-/* The one function that a plug-in defines. */
+typedef struct BenchKernel {
+  /* Letters, digits, '_' and '-'. */
+  const char* name;
+  BenchPlugin plugin;
+} BenchKernel;
+
+/* A plug-in defines one of these two. The list of kernels ends with a null name, and they all
+ * have one workload and one device. */
 __attribute__((visibility("default"))) const BenchPlugin* bench_plugin(void);
+__attribute__((visibility("default"))) const BenchKernel* bench_kernels(void);
 
 /* Look-ups by name, which give null for a name that is not there. */
 
@@ -112,6 +134,33 @@ static inline int64_t bench_size(const DLTensor* tensor) {
   int64_t size = 1;
   for (int axis = 0; axis < tensor->ndim; ++axis) size *= tensor->shape[axis];
   return size;
+}
+
+/* Element `i` of a float array of any width on the CPU. Simple, and slower than a typed pointer. */
+static inline double bench_load(const DLTensor* array, int64_t i) {
+  const int code = array->dtype.code, bits = array->dtype.bits;
+  if (bits == 64) return ((const double*)array->data)[i];
+  if (bits == 32) return ((const float*)array->data)[i];
+  if (code == BENCH_FLOAT) return bench_widen(((const uint16_t*)array->data)[i], 5, 10);
+  if (code == BENCH_BFLOAT) return bench_widen(((const uint16_t*)array->data)[i], 8, 7);
+  if (code == BENCH_F8E4M3) return bench_widen(((const uint8_t*)array->data)[i], 4, 3);
+  return bench_widen(((const uint8_t*)array->data)[i], 5, 2);
+}
+
+static inline void bench_store(const DLTensor* array, int64_t i, double value) {
+  const int code = array->dtype.code, bits = array->dtype.bits;
+  if (bits == 64) {
+    ((double*)array->data)[i] = value;
+  } else if (bits == 32) {
+    ((float*)array->data)[i] = (float)value;
+  } else if (bits == 16) {
+    ((uint16_t*)array->data)[i] =
+        (uint16_t)(code == BENCH_FLOAT ? bench_narrow((float)value, 5, 10)
+                                       : bench_narrow((float)value, 8, 7));
+  } else {
+    ((uint8_t*)array->data)[i] = (uint8_t)(code == BENCH_F8E4M3 ? bench_narrow((float)value, 4, 3)
+                                                                : bench_narrow((float)value, 5, 2));
+  }
 }
 
 /* For `return bench_unsupported(call, "needs f32");`. */

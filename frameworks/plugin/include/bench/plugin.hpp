@@ -16,6 +16,7 @@
 #include <type_traits>
 
 #include "plugin.h"
+#include "types.hpp"
 
 struct CUstream_st;
 
@@ -26,13 +27,6 @@ namespace bench::plugin {
 struct Unsupported : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-
-template <class T>
-constexpr DLDataType data_type() {
-  static_assert(std::is_arithmetic_v<T>, "arrays hold integers or floats");
-  const auto code = std::is_floating_point_v<T> ? kDLFloat : std::is_signed_v<T> ? kDLInt : kDLUInt;
-  return {static_cast<std::uint8_t>(code), 8 * sizeof(T), 1};
-}
 
 /// All that set-up may know: shapes and parameters, never data.
 class Problem {
@@ -47,6 +41,10 @@ class Problem {
     if (param(name).kind == BENCH_TEXT) fail(name, "is not a number");
     return param(name).real;
   }
+  bool boolean(const char* name) const {
+    if (param(name).kind != BENCH_BOOLEAN) fail(name, "is not true or false");
+    return param(name).integer != 0;
+  }
   std::string_view text(const char* name) const { return param(name).text; }
 
   /// These take the name of an input or an output.
@@ -59,7 +57,9 @@ class Problem {
   template <class T>
   bool holds(const char* name) const {
     const DLDataType type = tensor(name).dtype;
-    return type.code == data_type<T>().code && type.bits == data_type<T>().bits;
+    // A mask of zeros and ones may also be declared as u8.
+    const bool is_mask = data_type<T>().code == BENCH_BOOL && type.code == BENCH_UINT;
+    return (type.code == data_type<T>().code || is_mask) && type.bits == data_type<T>().bits;
   }
   const DLTensor& tensor(const char* name) const {
     if (!has(name)) fail(name, "is not an array of this workload");
@@ -114,11 +114,6 @@ class Call : public Problem {
     array.shape = const_cast<std::int64_t*>(shape.begin());
     call_->publish(call_, name, &array);
   }
-
- private:
-  static std::string type_name(DLDataType type) {
-    return "iuf"[type.code] + std::to_string(type.bits);
-  }
 };
 
 namespace detail {
@@ -159,18 +154,46 @@ struct Entries {
   static void teardown(void* state) { delete static_cast<Kernel*>(state); }
 };
 
+template <class Kernel>
+constexpr BenchPlugin plugin_of(const char* workload, const char* device) {
+  return {BENCH_PLUGIN_VERSION,     workload, device, Entries<Kernel>::run, Entries<Kernel>::setup,
+          Entries<Kernel>::teardown};
+}
+
 }  // namespace detail
+
+/// An entry of BENCH_KERNELS: a class as for BENCH_PLUGIN_CLASS, or a function as for BENCH_PLUGIN.
+template <class Kernel>
+constexpr BenchKernel named(const char* name) {
+  return {name, detail::plugin_of<Kernel>(nullptr, nullptr)};
+}
+template <void (*kRun)(const Call&)>
+constexpr BenchKernel named(const char* name) {
+  return named<detail::Stateless<kRun>>(name);
+}
+
 }  // namespace bench::plugin
 
 /// Exports a class with an untimed constructor from `const Problem&` and a `run(const Call&)`.
-#define BENCH_PLUGIN_CLASS(workload, device, ...)                                             \
-  extern "C" const BenchPlugin* bench_plugin() {                                              \
-    using Entries = ::bench::plugin::detail::Entries<__VA_ARGS__>;                            \
-    static const BenchPlugin plugin{BENCH_PLUGIN_VERSION, workload,       device,             \
-                                    Entries::run,         Entries::setup, Entries::teardown}; \
-    return &plugin;                                                                           \
+#define BENCH_PLUGIN_CLASS(workload, device, ...)                          \
+  extern "C" const BenchPlugin* bench_plugin() {                           \
+    static const BenchPlugin plugin =                                      \
+        ::bench::plugin::detail::plugin_of<__VA_ARGS__>(workload, device); \
+    return &plugin;                                                        \
   }
 
 /// Exports a `void run(const Call&)`.
 #define BENCH_PLUGIN(workload, device, ...) \
   BENCH_PLUGIN_CLASS(workload, device, ::bench::plugin::detail::Stateless<__VA_ARGS__>)
+
+/// Exports several: BENCH_KERNELS("sum", "cuda", named<plain>("plain"), named<Tiled<8>>("tiled")).
+#define BENCH_KERNELS(workload_name, device_name, ...) \
+  extern "C" const BenchKernel* bench_kernels() {      \
+    using ::bench::plugin::named;                      \
+    static BenchKernel bench_list[]{__VA_ARGS__, {}};  \
+    for (BenchKernel & bench_entry : bench_list) {     \
+      bench_entry.plugin.workload = workload_name;     \
+      bench_entry.plugin.device = device_name;         \
+    }                                                  \
+    return bench_list;                                 \
+  }

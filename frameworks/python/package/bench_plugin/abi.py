@@ -1,10 +1,13 @@
 """<bench/plugin.h> and the worker library, in ctypes."""
 
 import ctypes
+import itertools
+import math
 from ctypes import (
     CFUNCTYPE,
     POINTER,
     Structure,
+    c_bool,
     c_char_p,
     c_double,
     c_int,
@@ -20,8 +23,9 @@ from ctypes import (
 VERSION = 1
 OK, FAILED, UNSUPPORTED, UNAVAILABLE = range(4)
 INTEGER, REAL, TEXT, BOOLEAN = range(4)
-# By DLPack's type code.
-TYPE_KINDS = ("int", "uint", "float")
+# NumPy's name for each of DLPack's (code, bits), and the reverse. `load` fills them in.
+TYPE_NAMES: dict[tuple[int, int], str] = {}
+TYPE_CODES: dict[str, tuple[int, int]] = {}
 
 
 class Tensor(Structure):
@@ -46,11 +50,19 @@ class Tensor(Structure):
 
     @property
     def dtype(self) -> str:
-        return f"{TYPE_KINDS[self.code]}{self.bits}"
+        return TYPE_NAMES[self.code, self.bits]
 
     @property
-    def typestr(self) -> str:
-        return f"<{self.dtype[0]}{self.bits // 8}"
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.bits // 8
+
+    @property
+    def is_dense(self) -> bool:
+        shape = self.shape
+        return not self.strides or all(
+            extent <= 1 or self.strides[axis] == math.prod(shape[axis + 1 :])
+            for axis, extent in enumerate(shape)
+        )
 
 
 class Array(Structure):
@@ -120,6 +132,14 @@ def load(file: str) -> ctypes.CDLL:
     library.bench_serve.argtypes = (POINTER(Plugin), Entry, POINTER(c_char_p))
     library.bench_refuse.argtypes = (c_int, c_char_p)
     library.bench_copy_on_gpu.argtypes = (POINTER(Call), c_void_p, c_void_p, c_int64)
-    library.bench_export_tensor.argtypes = (POINTER(Tensor),)
+    library.bench_export_tensor.argtypes = (POINTER(Call), POINTER(Tensor), c_bool)
     library.bench_export_tensor.restype = c_void_p
+    library.bench_describe_type.argtypes = (c_int, POINTER(Tensor))
+    library.bench_describe_type.restype = c_char_p
+    for number in itertools.count():
+        model = Tensor()
+        if not (name := library.bench_describe_type(number, model)):
+            break
+        TYPE_NAMES[model.code, model.bits] = name.decode()
+        TYPE_CODES[name.decode()] = model.code, model.bits
     return library

@@ -1,13 +1,13 @@
 """Presents a Python plug-in to the worker library as a C one."""
 
 import ctypes
-import importlib
-import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import bench_plugin
 from bench_plugin import Arrays, abi, libraries, memory, packages
+from bench_plugin.arguments import Run, as_run
+from bench_plugin.dense import Dense, dense
 from bench_plugin.source import Source, describe
 
 
@@ -24,13 +24,12 @@ class Case:
         tensors = call.input_tensors() | self.output_tensors
         self.shapes = {name: tensor.shape for name, tensor in tensors.items()}
         self.dtypes = {name: tensor.dtype for name, tensor in tensors.items()}
-        self.dense = memory.dense_on_gpu if on_gpu else memory.dense_on_cpu
         self.current_stream = libraries.CurrentStream()
         self.inputs: Arrays = {}
         self.outputs: Arrays = {}
-        self.returned: dict[str, memory.Dense] = {}
+        self.returned: dict[str, Dense] = {}
 
-    def run(self, function: Callable[..., object]) -> None:
+    def run(self, function: Run) -> None:
         if not self.outputs:
             self.inputs = self._wrap(self.call.input_tensors())
             self.outputs = self._wrap(self.output_tensors)
@@ -51,7 +50,7 @@ class Case:
         while self.returned:
             name, array = self.returned.popitem()
             target = self.output_tensors[name]
-            size = math.prod(array.shape) * target.bits // 8
+            size = target.nbytes
             if not self.on_gpu:
                 ctypes.memmove(target.data, array.address, size)
             elif size and self.library.bench_copy_on_gpu(
@@ -63,48 +62,51 @@ class Case:
     def publish(self, name: str, array: Any) -> None:
         if not self.call.publish:
             return
-        dense = self.dense(array, None)
-        kind = dense.dtype.rstrip("0123456789")
-        if kind not in abi.TYPE_KINDS:
-            raise TypeError(f"'{name}' holds {dense.dtype}; publish integers or floats")
+        packed = dense(array, None, self.on_gpu, self.stream)
+        if packed.dtype not in abi.TYPE_CODES:
+            raise TypeError(f"'{name}' holds {packed.dtype}; publish integers or floats")
+        code, bits = abi.TYPE_CODES[packed.dtype]
         tensor = abi.Tensor(
-            data=dense.address,
-            ndim=len(dense.shape),
-            code=abi.TYPE_KINDS.index(kind),
-            bits=int(dense.dtype.removeprefix(kind)),
+            data=packed.address,
+            ndim=len(packed.shape),
+            code=code,
+            bits=bits,
             lanes=1,
-            extents=(ctypes.c_int64 * len(dense.shape))(*dense.shape),
+            extents=(ctypes.c_int64 * len(packed.shape))(*packed.shape),
         )
         self.call.publish(ctypes.addressof(self.call), abi.encode(name), tensor)
 
     def _wrap(self, tensors: dict[str, abi.Tensor]) -> Arrays:
         if self.on_gpu:
-            return {name: memory.GpuArray(self.library, t) for name, t in tensors.items()}
+            return {
+                name: memory.GpuArray(self.library, self.call, t) for name, t in tensors.items()
+            }
         return {name: memory.numpy_array(t) for name, t in tensors.items()}
 
     def _keep(self, name: str, array: object) -> None:
         """Converting and packing are part of the work, so they happen here, on the clock."""
         if name not in self.outputs:
             raise ValueError(f"run returned '{name}'; the outputs are {', '.join(self.outputs)}")
-        dense = self.dense(array, self.dtypes[name])
-        if dense.shape != self.shapes[name]:
+        packed = dense(array, self.dtypes[name], self.on_gpu, self.stream)
+        if packed.shape != self.shapes[name]:
             raise ValueError(
-                f"run returned '{name}' of shape {dense.shape}, not {self.shapes[name]}"
+                f"run returned '{name}' of shape {packed.shape}, not {self.shapes[name]}"
             )
-        self.returned[name] = dense
+        self.returned[name] = packed
 
 
 class Host:
     def __init__(self, library: ctypes.CDLL, source: Source, device: str) -> None:
         self.library, self.source, self.device = library, source, device
         self.case: Case
+        self.function: Run
 
     def serve(self, workload: str, facts: dict[str, str]) -> int:
         plugin = abi.Plugin(
             version=abi.VERSION,
             workload=abi.encode(workload),
             device=abi.encode(self.device),
-            run=entry(lambda _: self.case.run(self.source.module.run)),
+            run=entry(lambda _: self.case.run(self.function)),
             setup=entry(self._setup),
             teardown=abi.Teardown(self._teardown),
         )
@@ -115,9 +117,14 @@ class Host:
         )
 
     def _setup(self, call: abi.Call) -> None:
-        if self.device == "cpu":
-            importlib.import_module("numpy")
         self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda")
+        if self.device == "cpu":
+            for dtype in self.case.dtypes.values():
+                memory.numpy_type(dtype)  # Imports what it needs now, off the clock.
+        self.function = self.source.function
+        if self.source.kernel is not None:
+            names = [*self.case.shapes, *self.case.params]
+            self.function = as_run(self.function, names, list(self.case.output_tensors))
         if setup := getattr(self.source.module, "setup", None):
             setup(self.case.shapes.copy(), self.case.params.copy())
 

@@ -1,80 +1,80 @@
-"""bench's buffers as a plug-in's arrays, and a plug-in's arrays as plain memory."""
+"""bench's buffers as a plug-in's arrays."""
 
 import ctypes
 import importlib
-import math
-import sys
-from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
-from bench_plugin import abi
+from bench_plugin import abi, dlpack
 
-new_capsule = ctypes.PYFUNCTYPE(
-    ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p
-)(("PyCapsule_New", ctypes.pythonapi))
-# A capsule keeps a pointer to its name.
-CAPSULE_NAME = b"dltensor"
+
+def is_foreign(dtype: str) -> bool:
+    """Whether NumPy lacks the type."""
+    return dtype.startswith(("bfloat", "float8"))
+
+
+def numpy_type(dtype: str) -> Any:
+    """The NumPy type of that name. Those that NumPy lacks need the package ml_dtypes."""
+    if is_foreign(dtype):
+        importlib.import_module("ml_dtypes")  # It teaches NumPy their names.
+    return importlib.import_module("numpy").dtype(dtype)
 
 
 class GpuArray:
     """For `torch.from_dlpack`, `cupy.asarray`, `numba.cuda.as_cuda_array` and their like."""
 
-    def __init__(self, library: ctypes.CDLL, tensor: abi.Tensor) -> None:
-        self._library, self._tensor = library, tensor
+    def __init__(self, library: ctypes.CDLL, call: abi.Call, tensor: abi.Tensor) -> None:
+        self._library, self._call, self._tensor = library, call, tensor
         self.shape, self.dtype = tensor.shape, tensor.dtype
-        # No stream: the data is ready for work on the timed one, and a consumer must not wait.
-        self.__cuda_array_interface__ = interface_of(tensor) | {"stream": None}
 
-    def __dlpack__(self, **_preferences: object) -> object:
-        return new_capsule(self._library.bench_export_tensor(self._tensor), CAPSULE_NAME, None)
+    @cached_property
+    def __cuda_array_interface__(self) -> dict[str, object]:
+        typestr = f"<{self.dtype[0]}{self._tensor.bits // 8}"
+        if is_foreign(self.dtype):  # It has no letter, but NumPy, and so CuPy, take its name.
+            typestr = numpy_type(self.dtype).name
+        return {
+            "version": 3,
+            "shape": self.shape,
+            "typestr": typestr,
+            "data": (self._tensor.data or 0, False),
+            "strides": None,
+            # The data is ready for work on the timed stream, and a consumer must not wait.
+            "stream": None,
+        }
+
+    def __dlpack__(
+        self, *, copy: bool | None = None, dl_device: Any = None, **_preferences: object
+    ) -> object:
+        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
+            raise BufferError("bench's arrays stay on their GPU; take one there, then move it")
+        exported = self._library.bench_export_tensor(self._call, self._tensor, bool(copy))
+        if not exported:
+            raise BufferError("the GPU could not copy the array")
+        return dlpack.capsule_of(exported)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._tensor.device_type, self._tensor.device_id
 
 
-def interface_of(tensor: abi.Tensor) -> dict[str, object]:
-    return {
-        "version": 3,
-        "shape": tensor.shape,
-        "typestr": tensor.typestr,
-        "data": (tensor.data or 0, False),
-        "strides": None,
-    }
+@cache
+def foreign_array_class() -> Any:
+    """NumPy refuses to pass on a type that it lacks, which `torch.from_dlpack` would take."""
+    numpy = importlib.import_module("numpy")
+
+    def export(array: Any, **options: Any) -> object:
+        plain = numpy.asarray(array)
+        if not is_foreign(plain.dtype.name):
+            return plain.__dlpack__(**options)
+        bits = plain.view(f"u{plain.itemsize}")
+        capsule = (bits.copy() if options.get("copy") else bits).__dlpack__()
+        dlpack.tensor_in(capsule).code = abi.TYPE_CODES[plain.dtype.name][0]
+        return capsule
+
+    return type("ndarray", (numpy.ndarray,), {"__dlpack__": export})
 
 
 def numpy_array(tensor: abi.Tensor) -> Any:
-    size = math.prod(tensor.shape) * tensor.bits // 8
-    memory = (ctypes.c_char * size).from_address(tensor.data or 0)
-    return importlib.import_module("numpy").frombuffer(memory, tensor.dtype).reshape(tensor.shape)
-
-
-@dataclass
-class Dense:
-    """A plug-in's array, row-major and dense. `owner` keeps the memory alive."""
-
-    owner: Any
-    address: int
-    shape: tuple[int, ...]
-    dtype: str
-
-
-def dense_on_cpu(array: Any, dtype: str | None) -> Dense:
-    numpy = sys.modules["numpy"]
-    array = numpy.asarray(array)
-    wanted = dtype or array.dtype.newbyteorder("=")
-    array = array.astype(wanted, order="C", casting="same_kind", copy=False)
-    return Dense(array, array.ctypes.data, array.shape, dtype or array.dtype.name)
-
-
-def dense_on_gpu(array: Any, dtype: str | None) -> Dense:
-    if not hasattr(array, "__cuda_array_interface__"):
-        raise TypeError(f"a {type(array).__name__} is not an array on the GPU")
-    torch = sys.modules.get("torch")
-    is_tensor = torch is not None and isinstance(array, torch.Tensor)
-    if array.__cuda_array_interface__.get("strides") is not None:
-        array = array.contiguous() if is_tensor else array.copy()
-    present = str(array.dtype).removeprefix("torch.")
-    if dtype not in (None, present):
-        array = array.to(getattr(torch, str(dtype))) if is_tensor else array.astype(dtype)
-    interface = array.__cuda_array_interface__
-    return Dense(array, interface["data"][0], tuple(interface["shape"]), dtype or present)
+    memory = (ctypes.c_char * tensor.nbytes).from_address(tensor.data or 0)
+    numpy = importlib.import_module("numpy")
+    array = numpy.frombuffer(memory, numpy_type(tensor.dtype)).reshape(tensor.shape)
+    return array.view(foreign_array_class()) if is_foreign(tensor.dtype) else array

@@ -2,11 +2,13 @@
 
 import ast
 import contextlib
+import re
 import sys
 import traceback
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 DECLARED = ("WORKLOAD", "DEVICE")
 
@@ -16,8 +18,11 @@ class LoadError(Exception):
 
 
 class Source:
-    def __init__(self, file: Path) -> None:
-        self.file = file
+    def __init__(self, file: Path, kernel: str | None = None) -> None:
+        """`kernel` is a key of its KERNELS or the name of a function. None stands for `run`."""
+        self.file, self.kernel = file, kernel
+        # Where none was chosen and it has no `run`: the keys of its KERNELS.
+        self.choices: list[str] = []
         try:
             self.tree = ast.parse(file.read_bytes(), str(file))
             self.code = compile(self.tree, str(file), "exec")
@@ -34,6 +39,13 @@ class Source:
         exec(self.code, vars(module))
         return module
 
+    @property
+    def function(self) -> Any:
+        names = vars(self.module)
+        if self.kernel is None:
+            return names["run"]
+        return kernels_in(names).get(self.kernel) or names[self.kernel]
+
     def imports(self) -> list[str]:
         """The top-level names that it, or a module beside it, imports unconditionally."""
         names = imported_by(self.tree)
@@ -44,21 +56,43 @@ class Source:
         return names
 
     def declaration(self) -> tuple[str, str]:
-        """WORKLOAD and DEVICE. Where the text shows them, a missing package cannot hide them."""
+        """WORKLOAD and DEVICE. Where the text shows them, a missing package cannot hide them.
+
+        Only a file with a `run` must set them. An empty WORKLOAD is whichever one is being run.
+        """
         names = self._plain_definitions()
-        if not names.keys() >= {*DECLARED, "run"}:
+        if not self._is_declared_by(names):
             try:
                 names = vars(self.module)
             except ModuleNotFoundError:
                 raise
             except (Exception, SystemExit) as error:
                 raise LoadError(f"importing it failed:\n{describe(error)}") from error
+        if self.kernel is None and "run" not in names and kernels_in(names):
+            self.choices = list(kernels_in(names))
+            self.kernel = self.choices[0]
+        if self.kernel is not None:
+            names = {"WORKLOAD": "", "DEVICE": "cpu"} | names
         for name in DECLARED:
             if not isinstance(names.get(name), str):
-                raise LoadError(f'it sets no {name}; add WORKLOAD, DEVICE = "its workload", "cpu"')
-        if "run" not in names:
-            raise LoadError("it defines no run(inputs, outputs, params)")
+                raise LoadError(
+                    f'it sets no {name}; add WORKLOAD, DEVICE = "its workload", "cpu", '
+                    f"or name a function, as in {self.file.name}:FUNCTION"
+                )
+        if self.kernel is None and "run" not in names:
+            raise LoadError("it defines no run(inputs, outputs, params), and no KERNELS")
+        if self.kernel is not None and self.kernel not in kernels_in(names) | functions_in(names):
+            known = ", ".join(kernels_in(names) or functions_in(names)) or "none"
+            raise LoadError(f"it has no function '{self.kernel}'. It has: {known}")
         return str(names["WORKLOAD"]), str(names["DEVICE"])
+
+    def _is_declared_by(self, plain: dict[str, object]) -> bool:
+        """Whether running the file could add nothing to what `declaration` needs of `plain`."""
+        if self.kernel is None:
+            return plain.keys() >= {*DECLARED, "run"}
+        words = set(re.findall(r"\w+|import \*", ast.unparse(self.tree)))
+        hidden = {*DECLARED, "import *"} & words - plain.keys()
+        return self.kernel in functions_in(plain) and not hidden
 
     def _plain_definitions(self) -> dict[str, object]:
         """Top-level functions, and the constants that are assigned only once."""
@@ -79,6 +113,20 @@ class Source:
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
         ]
         return {name: value for name, value in found.items() if stores.count(name) <= 1}
+
+
+def kernels_in(names: dict[str, Any]) -> dict[str, Any]:
+    """KERNELS is {name: function}."""
+    kernels = names.get("KERNELS")
+    return functions_in(kernels) if isinstance(kernels, dict) else {}
+
+
+def functions_in(names: dict[Any, Any]) -> dict[str, Any]:
+    return {
+        str(name): value
+        for name, value in names.items()
+        if callable(value) or isinstance(value, ast.FunctionDef)
+    }
 
 
 def imported_by(tree: ast.Module) -> list[str]:
