@@ -67,6 +67,7 @@ Json section_data(const Section& section, const Report& report) {
             {"caveats", run_caveats(section.parts)},
             {"runs", Json::array()},
             {"cases", Json::array()},
+            {"summaries", json_of(section.summaries)},
             {"verdicts", Json::array()}};
   std::vector<CaseId> gated;
   for (const Run& run : section.parts) {

@@ -41,8 +41,9 @@ std::string json_report(const Report& report) {
   if (report.runs.size() > 1) {
     for (const Run& run : report.runs) document["runs"].push_back(json_of(run));
   }
-  Json& results = document["results"] = Json::array();
+  Json results = Json::array(), summaries = Json::array();
   for (const Section& section : sections_of(report)) {
+    for (const Json& entry : json_of(section.summaries)) summaries.push_back(entry);
     for (const RankedCase& ranked : section.cases) {
       for (const Standing& row : ranked.standings.rows) {
         results.push_back(json_of(row, *ranked.run));
@@ -54,6 +55,8 @@ std::string json_report(const Report& report) {
       }
     }
   }
+  document["results"] = std::move(results);
+  document["summaries"] = std::move(summaries);
   return json_text(document);
 }
 
@@ -123,6 +126,23 @@ Json json_of(const Comparison& comparison, const Run& run) {
                      {"command", comparison.command},
                      {"pair_ratios", comparison.pair_ratios}});
   return object;
+}
+
+Json json_of(const std::vector<Summary>& summaries) {
+  Json entries = Json::array();
+  for (const Summary& summary : summaries) {
+    for (const Summary::Row& row : summary.rows) {
+      entries.push_back({{"workload", summary.workload},
+                         {"name", summary.name},
+                         {"presets", summary.presets},
+                         {"impl", row.impl},
+                         {"geomean_s", or_null(row.geomean_s)},
+                         {"speed_up", or_null(row.speed_up)},
+                         {"missing", row.missing},
+                         {"tolerance", row.tolerance}});
+    }
+  }
+  return entries;
 }
 
 Json json_of(const Ceilings& ceilings) {

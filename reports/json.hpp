@@ -25,6 +25,8 @@ Json case_json(const Result& result);
 Json json_of(const Run& run);
 Json json_of(const Standing& row, const Run& run);
 Json json_of(const Comparison& comparison, const Run& run);
+/// A list with one entry for each row.
+Json json_of(const std::vector<Summary>& summaries);
 Json json_of(const Ceilings& ceilings);
 Json json_of(const Params& params);
 Json json_of(const Named<InputRecord>& inputs);

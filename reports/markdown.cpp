@@ -121,6 +121,9 @@ std::string markdown_report(const Report& report) {
     if (!section.comparisons.empty()) blocks.push_back(verdicts(section.comparisons));
     if (section.cases.empty()) continue;
     blocks.push_back(matrix(section, report.baseline));
+    for (const Summary& summary : section.summaries) {
+      blocks.push_back(markdown_table(summary_table(summary)));
+    }
     blocks.push_back(details(section));
   }
   return join(blocks, "\n");

@@ -4,6 +4,7 @@
 
 #include "harness/core/text.hpp"
 #include "reports/case_id.hpp"
+#include "reports/run_text.hpp"
 
 namespace bench {
 namespace {
@@ -19,8 +20,10 @@ bool is_another_shard(const Run& run, std::span<const Run> others) {
 Section section_of(std::span<const Run> parts, const Report& report) {
   Section section{parts};
   std::vector<CaseId> ids;
+  std::vector<std::span<const Result>> cases;
   for (const Run& run : parts) {
     for (const std::span<const Result> results : split_into_cases(run.results)) {
+      cases.push_back(results);
       ids.push_back(case_id(results.front()));
       section.cases.push_back(
           {&run, "", rank(results, run.machine, report.ceilings, report.baseline)});
@@ -38,6 +41,11 @@ Section section_of(std::span<const Run> parts, const Report& report) {
       break;
     }
   }
+  // Times from different machines have no common mean.
+  const auto is_alike = [&](const Run& run) {
+    return hardware_text(run) == hardware_text(parts.front());
+  };
+  if (std::ranges::all_of(parts, is_alike)) section.summaries = summarise(cases, report.baseline);
   return section;
 }
 

@@ -9,6 +9,7 @@
 #include "harness/core/result.hpp"
 #include "harness/store/history.hpp"
 #include "reports/standings.hpp"
+#include "reports/summary.hpp"
 
 namespace bench {
 
@@ -34,6 +35,7 @@ struct RankedCase {
 struct Section {
   std::span<const Run> parts;
   std::vector<RankedCase> cases;
+  std::vector<Summary> summaries;
   std::vector<Comparison> comparisons;
 };
 

@@ -102,6 +102,20 @@ Table standings_table(const Standings& standings) {
   return table;
 }
 
+Table summary_table(const Summary& summary) {
+  Table table{summary.name + ", geometric mean",
+              "over the presets " + join(summary.presets, ", "),
+              {{"impl"}, {"median", true}, {"speed-up", true}}};
+  for (const Summary::Row& row : summary.rows) {
+    Table::Row& shown = table.rows.emplace_back(Table::Row{
+        {row.impl, time_text(row.geomean_s), row.speed_up ? figure_text(*row.speed_up) + "x" : ""},
+        row.geomean_s ? Tone::plain : Tone::faint});
+    if (!row.missing.empty()) shown.notes.push_back({"not ok at " + join(row.missing, ", ")});
+    if (row.tolerance != 1) shown.notes.push_back({tolerance_text(row.tolerance), Tone::doubtful});
+  }
+  return table;
+}
+
 Table verdict_table(std::span<const Comparison> comparisons) {
   Table table{.columns = {{"case"},
                           {"verdict"},

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "reports/standings.hpp"
+#include "reports/summary.hpp"
 #include "reports/table.hpp"
 
 // What the terminal and Markdown both show.
@@ -12,6 +13,8 @@
 namespace bench {
 
 Table standings_table(const Standings& standings);
+
+Table summary_table(const Summary& summary);
 
 /// The gate's verdicts, each named by its case.
 Table verdict_table(std::span<const Comparison> comparisons);

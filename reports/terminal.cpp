@@ -24,6 +24,14 @@ std::string case_table(std::span<const Result> results, const Facts& machine,
   return terminal_table(standings_table(rank(results, machine, ceilings, std::nullopt)), colour);
 }
 
+std::string summary_tables(std::span<const Result> results, bool colour) {
+  std::string text;
+  for (const Summary& summary : summarise(split_into_cases(results), std::nullopt)) {
+    text += terminal_table(summary_table(summary), colour) + "\n";
+  }
+  return text;
+}
+
 std::string gate_table(std::span<const Comparison> comparisons, bool colour) {
   return comparisons.empty() ? "" : terminal_table(verdict_table(comparisons), colour);
 }
@@ -40,6 +48,9 @@ std::string terminal_report(const Report& report) {
     blocks.push_back(head);
     for (const RankedCase& ranked : section.cases) {
       blocks.push_back(terminal_table(standings_table(ranked.standings), report.colour));
+    }
+    for (const Summary& summary : section.summaries) {
+      blocks.push_back(terminal_table(summary_table(summary), report.colour));
     }
     if (!section.comparisons.empty()) {
       blocks.push_back(gate_table(section.comparisons, report.colour));

@@ -15,7 +15,7 @@ _bench() {
   elif [[ $previous == --impl || $previous == --against ]]; then
     choices="serial openmp cuda-naive cuda-fused cpu cuda"
   elif [[ $previous == --precision ]]; then
-    choices="f32 f64"
+    choices="f16 bf16 f32 f64"
   elif [[ $previous != -* && $previous != = ]]; then
     choices=$(_bench_workloads "$program")
   fi

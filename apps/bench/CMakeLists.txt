@@ -7,10 +7,12 @@ target_link_libraries(bench_everything INTERFACE
   bench_doctor
   bench_gate
   bench_inspect
+  bench_load
   bench_measure
   bench_plugin
   bench_python
   bench_reports
+  bench_run
   bench_store
   bench_workloads)
 

@@ -15,18 +15,19 @@ void CaseOptions::declare(Options& options, const std::vector<std::string>& with
                  .help = option.help,
                  .take = [&](const std::string& text) { option.apply(selection, text); },
                  .repeatable = option.form != CaseOption::Form::word &&
+                               option.form != CaseOption::Form::list &&
                                option.form != CaseOption::Form::file});
   }
   options.texts("--config", "FILE", configs, "A workload's JSON config, or a suite of cases");
   if (std::ranges::count(without, "shard") == 0) {
     options.text("--shard", "I/N", shard, "Only the I-th of N parts of the cases, from 1");
   }
-  extension.declare(options);
+  declare_toolchain(options, toolchain);
 }
 
 Catalog& CaseOptions::catalog() {
   if (!catalog_) {
-    catalog_.emplace(extension.activate(selection));
+    catalog_.emplace(extensions_for(toolchain, selection));
     for (const std::string& file : configs) catalog_->load(file);
   }
   return *catalog_;

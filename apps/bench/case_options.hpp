@@ -17,7 +17,7 @@ struct CaseOptions {
   std::vector<std::string> configs;
   std::optional<std::string> shard;
   Selection selection;
-  ExtensionOptions extension;
+  Toolchain toolchain;
 
   /// Declares all but the case options named in `without`, such as "threshold".
   void declare(Options& options, const std::vector<std::string>& without);

@@ -4,8 +4,8 @@
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/exit.hpp"
-#include "apps/bench/progress.hpp"
 #include "harness/core/error.hpp"
+#include "harness/core/progress.hpp"
 #include "harness/measure/failure.hpp"
 #include "harness/measure/prepared_case.hpp"
 #include "reports/terminal.hpp"

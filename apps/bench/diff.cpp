@@ -6,9 +6,9 @@
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/exit.hpp"
-#include "apps/bench/progress.hpp"
 #include "harness/config/entrants.hpp"
 #include "harness/core/error.hpp"
+#include "harness/core/progress.hpp"
 #include "harness/core/registry.hpp"
 #include "reports/terminal.hpp"
 
@@ -25,7 +25,9 @@ class DiffCommand final : public Command {
 
   Exit run() override {
     if (is_against_plugin()) {
-      cases_.catalog().name_other_side({against_, std::filesystem::path(against_).stem()});
+      const auto [file, kernel] = PluginSource::parse(against_);
+      const std::string stem = file.stem();
+      cases_.catalog().name_other_side({against_, stem, stem + ":" + kernel.value_or("")});
     }
     const std::vector<Case> cases = cases_.cases();
     const Selection& selection = cases_.selection;
@@ -51,7 +53,7 @@ class DiffCommand final : public Command {
   }
 
  private:
-  bool is_against_plugin() const { return std::filesystem::path(against_).has_extension(); }
+  bool is_against_plugin() const { return PluginSource::parse(against_).file.has_extension(); }
 
   Entrant other_side(const Case& which) {
     const std::string& workload = which.workload->info().name;
@@ -71,7 +73,9 @@ class DiffCommand final : public Command {
   /// Not registered, since old/mine.cu and new/mine.cu have one name.
   const Implementation& plugin_for(const std::string& workload) {
     if (!plugin_) {
-      plugin_ = cases_.extension.load_plugin(against_, cases_.selection);
+      Catalog& catalog = cases_.catalog();
+      plugin_ = only_kernel(catalog.plugins().kernels_in(against_, catalog.first_flags({workload})),
+                            against_);
       const auto is_namesake = [&](const Implementation* it) { return it->name == plugin_->name; };
       if (std::ranges::any_of(registry().implementations(workload), is_namesake)) {
         plugin_->name = against_;

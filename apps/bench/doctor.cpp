@@ -6,8 +6,9 @@
 
 #include "apps/bench/command.hpp"
 #include "apps/bench/extensions.hpp"
-#include "apps/bench/progress.hpp"
+#include "frameworks/plugin/compiler.hpp"
 #include "harness/core/host.hpp"
+#include "harness/core/progress.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
 #include "harness/doctor/ceilings.hpp"
@@ -35,9 +36,9 @@ struct Diagnosis {
   std::vector<Ceilings> ceilings;
 };
 
-std::optional<std::string> version_if_present(const char* source, const CompilerChoice& choice) {
+std::optional<std::string> version_if_present(const char* source, const std::string& program) {
   std::optional<std::string> version;
-  attempt([&] { version = compiler_version(source, choice); });
+  attempt([&] { version = compiler_version(source, {program}); });
   return version;
 }
 
@@ -139,7 +140,7 @@ class DoctorCommand final : public Command {
     options.count("--device", 0, device_, "Which GPU to measure. Default: 0");
     options.database(database_);
     options.json(json_);
-    extensions_.declare(options);
+    declare_toolchain(options, toolchain_);
   }
 
   Exit run() override {
@@ -150,11 +151,11 @@ class DoctorCommand final : public Command {
     Diagnosis diagnosis{.machine = host_facts()};
     diagnosis.machine.update(registry().device("cpu").describe(0).facts);
     Database database(database_, Database::Access::write);
-    extensions_.activate({});
+    toolchain_.activate();
 
-    const doctor::PluginCompilers compilers{version_if_present("a.c", extensions_.compiler),
-                                            version_if_present("a.cpp", extensions_.compiler),
-                                            version_if_present("a.cu", extensions_.nvcc)};
+    const doctor::PluginCompilers compilers{version_if_present("a.c", toolchain_.compiler),
+                                            version_if_present("a.cpp", toolchain_.compiler),
+                                            version_if_present("a.cu", toolchain_.nvcc)};
     const doctor::CudaSurvey cuda = doctor::survey_cuda(compilers.cuda);
     const Facts* const gpu = chosen_gpu(cuda.gpus);
     if (gpu != nullptr) diagnosis.machine.update(*gpu);
@@ -163,7 +164,7 @@ class DoctorCommand final : public Command {
     diagnosis.sections = {
         {"compilers", doctor::examine_compilers(cuda.build, compilers)},
         {"gpus", doctor::examine_gpus(cuda)},
-        {"peers", doctor::examine_peers(extensions_.interpreter(), gpu != nullptr)},
+        {"peers", doctor::examine_peers(toolchain_.interpreter(), gpu != nullptr)},
         {"noise", noise}};
     add_ceilings(doctor::ceilings_wanted(threads_, gpu), database, diagnosis);
 
@@ -214,7 +215,7 @@ class DoctorCommand final : public Command {
   std::int64_t device_ = 0;
   std::string database_;
   bool json_ = false;
-  ExtensionOptions extensions_;
+  Toolchain toolchain_;
 };
 
 const CommandRegistration<DoctorCommand> kDoctor(

@@ -5,12 +5,13 @@
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
 #include "apps/bench/exit.hpp"
-#include "apps/bench/gate_baseline.hpp"
-#include "apps/bench/gate_self_test.hpp"
-#include "apps/bench/progress.hpp"
 #include "apps/bench/recording.hpp"
+#include "harness/core/progress.hpp"
 #include "harness/core/stopwatch.hpp"
 #include "harness/core/text.hpp"
+#include "harness/gate/baseline.hpp"
+#include "harness/gate/self_test.hpp"
+#include "reports/self_test.hpp"
 #include "reports/terminal.hpp"
 
 namespace bench {
@@ -38,9 +39,13 @@ class GateCommand final : public Command {
     if (self_test_ && (output_.label || !output_.reports.empty())) {
       throw UsageError("--self-test stores nothing, so it takes no --label or --report");
     }
-    if (self_test_) return run_self_test(cases_.cases(), trials_, output_.json);
+    if (self_test_) {
+      const std::vector<SelfTestTally> tallies = run_self_test(cases_.cases(), trials_);
+      std::cout << (output_.json ? self_test_json(tallies) : self_test_text(tallies));
+      return Exit::ok;
+    }
 
-    const Baseline baseline(*baseline_file_, cases_);
+    const Baseline baseline(*baseline_file_, cases_.catalog(), cases_.workloads, cases_.selection);
     std::vector<Case> cases;
     if (!baseline.only_orphans()) cases = cases_.all_cases();
     output_.check_reports(cases, cases_.configs);

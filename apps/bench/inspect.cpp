@@ -5,7 +5,7 @@
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
-#include "apps/bench/progress.hpp"
+#include "harness/core/progress.hpp"
 #include "reports/inspection.hpp"
 #include "reports/terminal.hpp"
 

@@ -7,7 +7,8 @@
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
-#include "apps/bench/progress.hpp"
+#include "harness/config/entrants.hpp"
+#include "harness/core/progress.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
 #include "harness/measure/worker.hpp"
@@ -72,7 +73,7 @@ Json workload_json(Catalog& catalog, const Workload& workload, int device) {
   Json presets = Json::array();
   for (const std::string& name : catalog.presets(info.name)) {
     const Selection preset = catalog.resolve(info.name, name);
-    const DType precision = preset.precision.value_or(DType::f32);
+    const DType precision = preset.precisions.empty() ? DType::f32 : preset.precisions.front();
     presets.push_back({{"name", name},
                        {"precision", info.has_precision ? Json(to_string(precision)) : Json()},
                        {"params", json_of(values_of(workload, preset))},
@@ -143,11 +144,17 @@ class ListCommand final : public Command {
 
   Exit run() override {
     Catalog& catalog = cases_.catalog();
-    for (const std::string& file : cases_.selection.plugins) catalog.plugin(file);
+    const CompilerFlags flags = catalog.first_flags(cases_.workloads);
     std::vector<const Workload*> chosen;
     chosen.reserve(cases_.workloads.size());
     for (const std::string& name : cases_.workloads) chosen.push_back(&registry().workload(name));
     if (chosen.empty()) chosen = registry().workloads();
+    for (const std::string& file : cases_.selection.plugins) {
+      const Implementation& plugin = catalog.plugins().kernels_in(file, flags).front();
+      if (!plugin.workload.empty()) require_known_workload(plugin, file);
+      for (const Workload* workload : chosen)
+        catalog.plugins().add(file, workload->info().name, flags);
+    }
 
     Json workloads = Json::array();
     for (const Workload* workload : chosen) {

@@ -55,8 +55,10 @@ void write_from(const fs::path& model, const fs::path& file,
 
 /// Only a file of the user's own can be known to pass a workload of their own.
 fs::path own_model(const own::Definition& definition, const std::string& extension) {
-  for (const auto& [name, file] : definition.implementations) {
-    if (file.extension() == extension) return file;
+  if (const auto entries = definition.source.find("implementations")) {
+    for (const auto& [name, entry] : entries->members()) {
+      if (entry.is_text() && entry.path().extension() == extension) return entry.path();
+    }
   }
   if (definition.reference && definition.reference->extension() == extension) {
     return *definition.reference;

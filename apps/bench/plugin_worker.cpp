@@ -11,18 +11,20 @@ class PluginWorker final : public Command {
  public:
   void declare(Options& options) override {
     options.text("LIBRARY", "FILE", library_, "The plug-in");
+    options.text("--kernel", "NAME", kernel_, "Which of its kernels");
     options.text("--unavailable", "REASON", reason_, "Stand in for one that could not be built");
   }
 
   Exit run() override {
     return static_cast<Exit>(serve([&] {
       if (!reason_.empty()) throw Unavailable(reason_);
-      return load_library(library_);
+      return load_library(library_, kernel_);
     }));
   }
 
  private:
   std::string library_;
+  std::string kernel_;
   std::string reason_;
 };
 

@@ -2,29 +2,16 @@
 
 #include <algorithm>
 #include <iostream>
-#include <set>
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/command.hpp"
 #include "apps/bench/exit.hpp"
-#include "apps/bench/progress.hpp"
 #include "apps/bench/recording.hpp"
-#include "harness/data/array_file.hpp"
-#include "harness/measure/measure.hpp"
+#include "harness/run/run.hpp"
 #include "reports/terminal.hpp"
 
 namespace bench {
 namespace {
-
-using Demand = Entrant::Demand;
-
-OutputObserver output_saver(const Case& which, const Entrant& entrant) {
-  if (!which.settings.save_outputs) return {};
-  return [folder =
-              *which.settings.save_outputs / entrant.implementation->name](const Arrays& outputs) {
-    for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
-  };
-}
 
 class RunCommand final : public Command {
  public:
@@ -38,11 +25,8 @@ class RunCommand final : public Command {
     output_.check_reports(cases, cases_.configs);
     cases = cases_.share_of(std::move(cases));
     Recording recording(output_, cases, cases_);
-    until_refused(recording.run().results, exit_, [&] {
-      for (std::size_t done = 0; done < cases.size(); ++done) {
-        run_case(cases[done], fmt::format("[{}/{}]", done + 1, cases.size()), recording);
-      }
-    });
+    until_refused(recording.run().results, exit_, [&] { run_cases(cases, listener(recording)); });
+    if (!output_.json) std::cout << summary_tables(recording.run().results, stdout_takes_colour());
     recording.finish();
 
     const auto ran = [](const Result& result) {
@@ -54,59 +38,25 @@ class RunCommand final : public Command {
   }
 
  private:
-  void run_case(const Case& which, const std::string& counter, Recording& recording) {
-    const std::string heading = counter + " " + title_of(which);
-    std::optional<PreparedCase> prepared;
-    const auto prepare = [&] {
-      const Progress progress(heading + ": inputs");
-      if (!prepared) prepared.emplace(which);
-    };
-    // The user's data is refused, and inputs are saved, even if nothing can run.
-    if (!which.request.given.empty() || which.settings.save_inputs) attempt(prepare);
-
-    std::vector<Result> results;
-    std::vector<Result> absent_peers;
-    for (const Entrant& entrant : which.entrants) {
-      Result result = blank_result(which, entrant);
-      const Outcome readiness = attempt([&] {
-        require_capacity(which, *entrant.implementation, prepared.has_value());
-        prepare();
-      });
-      if (readiness.status == Status::ok) {
-        const Progress progress(heading + ": " + result.impl);
-        result = measure(*prepared, entrant, pool_, output_saver(which, entrant));
-      } else {
-        result.status = readiness.status;
-        result.message = readiness.message;
-      }
-      if (result.status == Status::unavailable && entrant.demand == Demand::if_available) {
-        absent_peers.push_back(std::move(result));
-        continue;
-      }
+  RunListener listener(Recording& recording) {
+    const auto on_result = [&](const Result& result, const Entrant& entrant) {
       recording.add(result);
       note(result, entrant.demand);
-      results.push_back(std::move(result));
-    }
-    if (std::ssize(absent_peers) ==
-        std::ranges::count(which.entrants, Demand::if_available, &Entrant::demand)) {
-      explain(absent_peers);
-    }
-    if (output_.json || results.empty()) return;
-    std::cout << case_table(results, recording.run().machine, recording.ceilings(),
-                            stdout_takes_colour())
-              << '\n'
-              << std::flush;
-  }
-
-  /// Each once, however many cases lack it.
-  void explain(const std::vector<Result>& absent_peers) {
-    for (const Result& peer : absent_peers) {
-      if (!explained_.insert(peer.impl).second) continue;
+    };
+    const auto on_case = [&](std::span<const Result> results) {
+      if (output_.json) return;
+      std::cout << case_table(results, recording.run().machine, recording.ceilings(),
+                              stdout_takes_colour())
+                << '\n'
+                << std::flush;
+    };
+    const auto on_absent_peer = [](const Result& peer) {
       std::cerr << fmt::format("bench: left out {}: {}\n", peer.impl, peer.message);
-    }
+    };
+    return {on_result, on_case, on_absent_peer};
   }
 
-  void note(const Result& result, Demand demand) {
+  void note(const Result& result, Entrant::Demand demand) {
     const Exit exit = exit_for(result.status, demand);
     exit_ = worse(exit_, exit);
     // Without the table, this is all that a person would see of the cause.
@@ -118,8 +68,6 @@ class RunCommand final : public Command {
 
   CaseOptions cases_;
   RecordingOptions output_;
-  WorkerPool pool_;
-  std::set<std::string> explained_;
   Exit exit_ = Exit::ok;
 };
 

@@ -6,6 +6,7 @@
 
 #include "harness/config/cases.hpp"
 #include "harness/config/entrants.hpp"
+#include "harness/config/precision.hpp"
 #include "harness/core/host.hpp"
 #include "harness/data/array_file.hpp"
 
@@ -24,14 +25,6 @@ Settings settings_of(const Selection& selection) {
           .threshold = selection.threshold.value_or(defaults.threshold),
           .save_inputs = selection.save_inputs,
           .save_outputs = selection.save_outputs};
-}
-
-std::optional<DType> widest_float(const Arrays& arrays) {
-  std::optional<DType> widest;
-  for (const auto& [name, array] : arrays) {
-    if (is_float(array.dtype) && widest != DType::f64) widest = array.dtype;
-  }
-  return widest;
 }
 
 /// The last name changes fastest.
@@ -61,17 +54,24 @@ std::vector<Params> combinations(const Workload& workload,
 }  // namespace
 
 void CaseBuilder::add(const Workload& workload, const Selection& asked) {
+  for (const std::string& preset : catalog_.presets_named(workload.info().name, asked.preset)) {
+    add_preset(workload, preset, asked);
+  }
+}
+
+void CaseBuilder::add_preset(const Workload& workload, const std::string& preset,
+                             const Selection& asked) {
   const std::string& name = workload.info().name;
   Case base{.workload = &workload,
-            .preset = asked.preset.value_or(catalog_.default_preset(name)),
+            .preset = preset,
             .preset_was_asked = asked.preset.has_value(),
-            .precision_was_asked = asked.precision.has_value(),
+            .precision_was_asked = !asked.precisions.empty(),
             .config_files = catalog_.user_files(name)};
   Selection selection = catalog_.resolve(name, base.preset);
-  const DType configured = selection.precision.value_or(DType::f32);
+  const std::vector<DType> configured = selection.precisions;
   selection.override_with(asked);
 
-  double count = 1;
+  double count = std::max<std::size_t>(1, selection.precisions.size());
   for (const auto& [key, texts] : selection.values) {
     count *= texts.size();
     if (key != "threads" && (asked.values.contains(key) || texts.size() > 1)) {
@@ -91,18 +91,19 @@ void CaseBuilder::add(const Workload& workload, const Selection& asked) {
   base.tolerances = selection.tolerances;
   base.input_sources = selection.inputs;
   read_inputs(base);
-  if (workload.info().has_precision) {
-    base.request.precision =
-        asked.precision.value_or(widest_float(base.request.given).value_or(configured));
-  }
+  const auto precisions =
+      choose_precisions(workload.info(), asked.precisions, base.request.given, configured);
 
-  for (Params params : all_params) {
-    Case& which = cases_.emplace_back(base);
-    if (params.contains("threads"))
-      which.settings.threads = static_cast<int>(params.integer("threads"));
-    params.erase("threads");
-    which.request.params = std::move(params);
-    which.footprint = naming_files(which, [&] { return workload.plan(which.request); });
+  for (const std::optional<DType>& precision : precisions) {
+    for (Params params : all_params) {
+      Case& which = cases_.emplace_back(base);
+      if (params.contains("threads"))
+        which.settings.threads = static_cast<int>(params.integer("threads"));
+      params.erase("threads");
+      which.request.params = std::move(params);
+      which.request.precision = precision;
+      which.footprint = naming_files(which, [&] { return workload.plan(which.request); });
+    }
   }
 }
 
@@ -119,7 +120,7 @@ void CaseBuilder::read_inputs(Case& which) {
         throw UsageError(
             fmt::format("{} comes from both {} and {}; keep one", part, *other, source));
       }
-      which.request.given.set(part, array);
+      which.request.given.set(part, info.is_own() ? array : for_built_in(array, source));
       which.given_from.set(part, source);
     }
   }

@@ -15,12 +15,14 @@ class CaseBuilder {
  public:
   explicit CaseBuilder(Catalog& catalog) : catalog_(catalog) {}
 
-  /// Adds one case for each combination of swept values. `asked` overrides the configs.
+  /// Adds one case for each preset and each combination of swept values. `asked` overrides the
+  /// configs.
   void add(const Workload& workload, const Selection& asked);
 
   std::vector<Case> take() { return std::move(cases_); }
 
  private:
+  void add_preset(const Workload& workload, const std::string& preset, const Selection& asked);
   void read_inputs(Case& which);
 
   Catalog& catalog_;

@@ -32,7 +32,13 @@ Names workloads_meant(Catalog& catalog, const Names& named, const Selection& opt
   if (!names.empty()) return names;
   names = catalog.configured_workloads();
   if (!names.empty()) return names;
-  for (const std::string& file : options.plugins) add_once(names, catalog.plugin(file).workload);
+  for (const std::string& file : options.plugins) {
+    const Implementation& plugin = catalog.plugins().kernels_in(file, {}).front();
+    const bool is_last_hope = names.empty() && &file == &options.plugins.back();
+    if (plugin.workload.empty() && !is_last_hope) continue;
+    require_known_workload(plugin, file);
+    add_once(names, plugin.workload);
+  }
   if (!names.empty()) return names;
 
   for (const Workload* workload : registry().workloads()) names.push_back(workload->info().name);
@@ -40,14 +46,16 @@ Names workloads_meant(Catalog& catalog, const Names& named, const Selection& opt
   Names fitting = names;
   std::erase_if(fitting, [&](const std::string& name) {
     const auto takes = [&](const auto& input) { return has(inputs_of(name), input.first); };
+    const auto is_preset = [&](const auto& preset) { return has(catalog.presets(name), preset); };
     return (!options.inputs.empty() && std::ranges::none_of(options.inputs, takes)) ||
-           (options.preset && !has(catalog.presets(name), *options.preset));
+           !std::ranges::all_of(catalog.presets_named(name, options.preset), is_preset);
   });
   return fitting.empty() ? names : fitting;
 }
 
 /// With several workloads an option applies to those that know it, so at least one must.
-void require_known(Catalog& catalog, const Names& workloads, const Selection& options) {
+void require_known(Catalog& catalog, const Names& workloads, const Selection& options,
+                   const CompilerFlags& flags) {
   const auto require = [&](const char* kind, const Names& given,
                            Names (*known_to)(const std::string&)) {
     Names known;
@@ -65,7 +73,8 @@ void require_known(Catalog& catalog, const Names& workloads, const Selection& op
   require("input", options.inputs.names(), inputs_of);
 
   for (const std::string& file : options.plugins) {
-    require_plugin_of(workloads, catalog.plugin(file), file);
+    require_plugin_of(workloads, catalog.plugins().kernels_in(file, flags).front(), file);
+    for (const std::string& workload : workloads) catalog.plugins().add(file, workload, flags);
   }
   Names impls = options.tolerances.names();
   std::erase(impls, "");
@@ -88,15 +97,19 @@ std::optional<Selection> narrowed(Catalog& catalog, Selection options,
   }
   const bool names_any = !options.impls.empty() || !options.plugins.empty();
   std::erase_if(options.impls, [&](const auto& name) { return !offers_impl(workload, name); });
-  std::erase_if(options.plugins,
-                [&](const auto& file) { return catalog.plugin(file).workload != workload; });
+  std::erase_if(options.plugins, [&](const auto& file) {
+    return catalog.plugins().add(file, workload, {}).empty();
+  });
   if (names_any && options.impls.empty() && options.plugins.empty()) return std::nullopt;
   return options;
 }
 
 /// Loads a suite's plug-ins before any name is looked up, and checks the names in it.
 void require_sound(Catalog& catalog, const SuiteCase& entry) {
-  entry.source.blame([&] { require_known(catalog, {entry.workload}, entry.selection); });
+  entry.source.blame([&] {
+    require_known(catalog, {entry.workload}, entry.selection,
+                  catalog.flags_of(entry.workload, entry.selection));
+  });
 }
 
 }  // namespace
@@ -113,9 +126,11 @@ std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const S
   for (const std::string& workload : meant) {
     // A config's own plug-ins, so that `--impl` can name them.
     const Selection configured = catalog.resolve(workload, catalog.default_preset(workload));
-    for (const std::string& file : configured.plugins) catalog.plugin(file);
+    for (const std::string& file : configured.plugins) {
+      catalog.plugins().add(file, workload, catalog.first_flags({workload}));
+    }
   }
-  require_known(catalog, meant, options);
+  require_known(catalog, meant, options, catalog.first_flags(meant));
 
   CaseBuilder builder(catalog);
   if (catalog.suite().empty()) {

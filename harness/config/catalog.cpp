@@ -5,6 +5,7 @@
 #include "harness/config/names.hpp"
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
+#include "harness/core/text.hpp"
 
 namespace bench {
 namespace {
@@ -45,8 +46,8 @@ void Catalog::load(const fs::path& file) {
   }
 }
 
-WorkloadConfig Catalog::read_workload_config(const JsonNode& root) {
-  std::vector<std::string> keys{"$schema", "workload", "presets"};
+WorkloadConfig Catalog::read_workload_config(const JsonNode& root, const CompilerFlags& of_case) {
+  std::vector<std::string> keys{"$schema", "workload", "presets", "implementations"};
   if (root.find("outputs")) {
     keys.insert(keys.end(), extensions_.workload_keys.begin(), extensions_.workload_keys.end());
     extensions_.add_workload(root);
@@ -61,15 +62,16 @@ WorkloadConfig Catalog::read_workload_config(const JsonNode& root) {
       }
     }
   }
+  plugins_.add_members(root, config.workload, of_case);
   return config;
 }
 
-void Catalog::load_workload_config(const JsonNode& root) {
+void Catalog::load_workload_config(const JsonNode& root, const CompilerFlags& of_case) {
   const bool is_loaded = std::ranges::any_of(user_, [&](const WorkloadConfig& config) {
     return fs::equivalent(config.user_file, root.file());
   });
   if (is_loaded) return;
-  user_.push_back(read_workload_config(root));
+  user_.push_back(read_workload_config(root, of_case));
   user_.back().user_file = root.file();
 }
 
@@ -79,11 +81,12 @@ void Catalog::load_suite(const JsonNode& root) {
   if (cases.items().empty()) throw cases.error("the list is empty");
   for (const JsonNode& entry : cases.items()) {
     if (const std::optional<JsonNode> config = entry.find("config")) {
-      load_workload_config(JsonNode::read(config->path()));
+      load_workload_config(JsonNode::read(config->path()), read_flags(entry));
     }
     const Workload& workload = workload_of(entry);
-    suite_.push_back(
-        {entry, workload.info().name, read_for(workload, entry, {"workload", "config"})});
+    Selection selection = read_for(workload, entry, {"workload", "config"});
+    std::swap(selection.flags, selection.case_flags);
+    suite_.push_back({entry, workload.info().name, selection});
   }
 }
 
@@ -128,13 +131,18 @@ std::vector<std::string> Catalog::presets(const std::string& workload) {
   return names;
 }
 
-std::string Catalog::default_preset(const std::string& workload) {
-  const std::vector<std::string> names = presets(workload);
-  std::string name = std::ranges::count(names, kDefaultPreset) > 0 ? kDefaultPreset : names.front();
+std::vector<std::string> Catalog::presets_named(const std::string& workload,
+                                                const std::optional<std::string>& text) {
+  const Names known = presets(workload);
+  std::string list = has(known, kDefaultPreset) ? kDefaultPreset : known.front();
   for (const WorkloadConfig* config : configs_of(workload)) {
-    name = config->defaults.preset.value_or(name);
+    list = config->defaults.preset.value_or(list);
   }
-  return name;
+  list = text.value_or(list);
+  if (has(known, list)) return {list};  // A name may have a comma in it.
+  Names names;
+  for (const std::string& name : split(list, ',')) add_once(names, std::string(trim(name)));
+  return names;
 }
 
 Selection Catalog::resolve(const std::string& workload, const std::string& preset) {
@@ -149,10 +157,21 @@ Selection Catalog::resolve(const std::string& workload, const std::string& prese
   return selection;
 }
 
-const Implementation& Catalog::plugin(const fs::path& file) {
-  const std::string key = fs::weakly_canonical(file);
-  if (!plugins_.contains(key)) plugins_.set(key, &extensions_.add_plugin(file));
-  return *plugins_.at(key);
+CompilerFlags Catalog::flags_of(const std::string& workload, const Selection& asked) {
+  return resolve(workload, presets_named(workload, asked.preset).front()).flags + asked.case_flags;
+}
+
+CompilerFlags Catalog::first_flags(const std::vector<std::string>& workloads) {
+  const auto is_meant = [&](const std::string& name) {
+    return workloads.empty() || has(workloads, name);
+  };
+  for (const SuiteCase& entry : suite_) {
+    if (is_meant(entry.workload)) return flags_of(entry.workload, entry.selection);
+  }
+  for (const std::string& workload : configured_workloads()) {
+    if (is_meant(workload)) return flags_of(workload, {});
+  }
+  return {};
 }
 
 }  // namespace bench

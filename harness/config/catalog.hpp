@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/config/json_node.hpp"
+#include "harness/config/plugins.hpp"
 #include "harness/config/selection.hpp"
 #include "harness/core/implementation.hpp"
 
@@ -14,9 +15,8 @@ namespace bench {
 
 /// How code from outside this program gets into the registry.
 struct Extensions {
-  /// Registers the plug-in in `file`. Called once for each file.
-  std::function<const Implementation&(const std::filesystem::path& file)> add_plugin;
-  /// Registers the workload, and its implementations, that a config with "outputs" defines.
+  LoadPlugin load_plugin;
+  /// Registers the workload that a config with "outputs" defines.
   std::function<void(const JsonNode& config)> add_workload;
   /// The keys that `add_workload` reads.
   std::vector<std::string> workload_keys;
@@ -43,7 +43,8 @@ struct SuiteCase {
 /// The shipped configs, and the user's on top of them.
 class Catalog {
  public:
-  explicit Catalog(Extensions extensions) : extensions_(std::move(extensions)) {}
+  explicit Catalog(Extensions extensions)
+      : extensions_(std::move(extensions)), plugins_(extensions_.load_plugin) {}
 
   /// Takes a workload's config or a suite.
   void load(const std::filesystem::path& file);
@@ -54,11 +55,20 @@ class Catalog {
   std::vector<std::string> user_files(const std::string& workload) const;
 
   std::vector<std::string> presets(const std::string& workload);
-  std::string default_preset(const std::string& workload);
+  /// Those that `--preset TEXT` names, or without it those that run by default.
+  std::vector<std::string> presets_named(const std::string& workload,
+                                         const std::optional<std::string>& text);
+  std::string default_preset(const std::string& workload) {
+    return presets_named(workload, std::nullopt).front();
+  }
   /// What the configs say of a preset: each file's defaults and then its preset, shipped first.
   Selection resolve(const std::string& workload, const std::string& preset);
 
-  const Implementation& plugin(const std::filesystem::path& file);
+  Plugins& plugins() { return plugins_; }
+  CompilerFlags flags_of(const std::string& workload, const Selection& asked);
+  /// The flags of the first case of these workloads, or of any if there are none. A plug-in has to
+  /// be compiled before it can say which workload it is for.
+  CompilerFlags first_flags(const std::vector<std::string>& workloads);
   const Extensions& extensions() const { return extensions_; }
 
   /// For a plug-in that the cases are compared with. It is in none, but any source may give it a
@@ -67,8 +77,8 @@ class Catalog {
   const std::vector<std::string>& other_side_names() const { return other_side_names_; }
 
  private:
-  WorkloadConfig read_workload_config(const JsonNode& root);
-  void load_workload_config(const JsonNode& root);
+  WorkloadConfig read_workload_config(const JsonNode& root, const CompilerFlags& of_case = {});
+  void load_workload_config(const JsonNode& root, const CompilerFlags& of_case = {});
   void load_suite(const JsonNode& root);
   std::vector<const WorkloadConfig*> configs_of(const std::string& workload);
 
@@ -76,7 +86,7 @@ class Catalog {
   Named<std::optional<WorkloadConfig>> shipped_;
   std::vector<WorkloadConfig> user_;
   std::vector<SuiteCase> suite_;
-  Named<const Implementation*> plugins_;
+  Plugins plugins_;
   std::vector<std::string> other_side_names_;
 };
 

@@ -1,6 +1,7 @@
 #include "harness/config/entrants.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "harness/config/names.hpp"
 #include "harness/core/registry.hpp"
@@ -17,7 +18,7 @@ bool answers_to(const Implementation& implementation, const std::string& name) {
   if (name == "cpu" || name == "cuda") {
     return implementation.origin == Origin::built_in && implementation.device == name;
   }
-  return implementation.name == name;
+  return implementation.name == name || implementation.name.starts_with(name + ":");
 }
 
 std::vector<const Implementation*> answering(const std::string& workload, const std::string& name) {
@@ -45,21 +46,43 @@ UsageError unknown_impl(const std::vector<std::string>& workloads, const std::st
   return unknown_name(owner + "implementation", name, known);
 }
 
+void require_known_workload(const Implementation& plugin, const std::string& file) {
+  if (plugin.workload.empty()) {
+    throw UsageError("plug-in " + file + " sets no WORKLOAD; name one on the command line");
+  }
+  try {
+    registry().workload(plugin.workload);
+  } catch (const UsageError& cause) {
+    throw UsageError("plug-in " + file + ": " + cause.what() +
+                     ". A workload of your own needs its --config");
+  }
+}
+
 void require_plugin_of(const std::vector<std::string>& workloads, const Implementation& plugin,
                        const std::string& file) {
-  if (has(workloads, plugin.workload)) return;
+  if (plugin.workload.empty() || has(workloads, plugin.workload)) return;
+  require_known_workload(plugin, file);
   throw UsageError(file + " implements " + plugin.workload + ", not " + join(workloads, " or "));
 }
 
 std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& workload,
                                      const Selection& selection, Demand demand) {
-  std::vector<std::pair<const Implementation*, std::string>> files;
+  Plugins& plugins = catalog.plugins();
+  const CompilerFlags flags = selection.flags + selection.case_flags;
+  std::map<const Implementation*, std::string> sources;
   for (const auto* list : {&selection.plugins, &selection.known_plugins}) {
-    for (const std::string& file : *list) files.emplace_back(&catalog.plugin(file), file);
+    for (const std::string& source : *list) {
+      for (const Implementation* plugin : plugins.add(source, workload, flags)) {
+        const std::string file = PluginSource::parse(source).file, kernel = kernel_of(*plugin);
+        sources[plugin] = kernel.empty() ? file : join({file, kernel}, ":");
+      }
+    }
   }
 
   std::vector<Entrant> entrants;
-  const auto enter = [&](const Implementation* implementation, Demand its_demand) {
+  const auto enter = [&](const Implementation* registered, Demand its_demand) {
+    const Implementation* const implementation =
+        &plugins.built_with(*registered, selection.flags, selection.case_flags);
     const auto present = std::ranges::find(entrants, implementation, &Entrant::implementation);
     if (present != entrants.end()) {
       present->demand = std::min(present->demand, its_demand);
@@ -69,12 +92,11 @@ std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& worklo
                     its_demand,
                     tolerance_of(selection.tolerances, *implementation),
                     {"--impl", implementation->name}};
-    for (const auto& [plugin, file] : files) {
-      if (plugin == implementation) entrant.words = {"--plugin", file};
-    }
+    if (sources.contains(registered)) entrant.words = {"--plugin", sources.at(registered)};
     if (!implementation->worker_command.empty()) {
-      const std::vector<std::string>& words = catalog.extensions().words;
-      entrant.words.insert(entrant.words.end(), words.begin(), words.end());
+      for (const Names& words : {selection.case_flags.words(), catalog.extensions().words}) {
+        entrant.words.insert(entrant.words.end(), words.begin(), words.end());
+      }
     }
     entrants.push_back(std::move(entrant));
   };
@@ -90,9 +112,10 @@ std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& worklo
       enter(entry, name == "peers" ? Demand::if_available : demand);
     }
   }
-  for (const std::string& file : selection.plugins) {
-    const Implementation& plugin = catalog.plugin(file);
-    if (plugin.workload == workload) enter(&plugin, Demand::asked);
+  for (const std::string& source : selection.plugins) {
+    for (const Implementation* plugin : plugins.add(source, workload, flags)) {
+      enter(plugin, Demand::asked);
+    }
   }
   return entrants;
 }

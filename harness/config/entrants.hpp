@@ -13,6 +13,9 @@ bool offers_impl(const std::string& workload, const std::string& name);
 
 UsageError unknown_impl(const std::vector<std::string>& workloads, const std::string& name);
 
+/// Throws UsageError unless the plug-in from `file` names a workload that is registered.
+void require_known_workload(const Implementation& plugin, const std::string& file);
+
 /// Throws UsageError unless the plug-in from `file` implements one of `workloads`.
 void require_plugin_of(const std::vector<std::string>& workloads, const Implementation& plugin,
                        const std::string& file);

@@ -54,6 +54,17 @@ std::vector<std::string> split_list(std::string_view text) {
   return items;
 }
 
+const std::vector<std::string> kPrecisions{"f16", "bf16", "f32", "f64"};
+
+void set_precisions(Selection& selection, const std::vector<std::string>& names) {
+  if (!selection.precisions.empty()) {
+    throw UsageError("precision is given twice; keep the sweep or the other value");
+  }
+  for (const std::string& name : names) {
+    selection.precisions.push_back(parse_dtype(choice("precision", kPrecisions, trim(name))));
+  }
+}
+
 void set_values(Selection& selection, const std::string& name, std::vector<std::string> values) {
   const std::vector<std::string>* const earlier = selection.values.find(name);
   if (earlier != nullptr && (earlier->size() > 1 || values.size() > 1)) {
@@ -62,8 +73,17 @@ void set_values(Selection& selection, const std::string& name, std::vector<std::
   selection.values.set(name, std::move(values));
 }
 
+void sweep_values(Selection& selection, const std::string& name, std::vector<std::string> values) {
+  if (sweeps_precision(name, values.front())) return set_precisions(selection, values);
+  set_values(selection, name, std::move(values));
+}
+
+bool is_python_function(const std::string& impl) { return impl.find(".py:") != std::string::npos; }
+
 void add_impls(Selection& selection, const std::string& text) {
-  for (const std::string& name : split(text, ',')) selection.impls.emplace_back(trim(name));
+  for (const std::string& name : split(text, ',')) {
+    (is_python_function(name) ? selection.plugins : selection.impls).emplace_back(trim(name));
+  }
 }
 
 void add_set(Selection& selection, const std::string& text) {
@@ -73,7 +93,7 @@ void add_set(Selection& selection, const std::string& text) {
 
 void add_sweep(Selection& selection, const std::string& text) {
   const auto [name, values] = key_and_value(text);
-  set_values(selection, name, split_list(values));
+  sweep_values(selection, name, split_list(values));
 }
 
 void add_input(Selection& selection, const std::string& text) {
@@ -102,16 +122,21 @@ void read_option(Selection& selection, const CaseOption& option, const JsonNode&
   const Form form = option.form;
   const bool names_files = form == Form::file || form == Form::files || form == Form::file_pairs;
   const auto apply = [&](const std::string& prefix, const JsonNode& node) {
-    const std::string word = names_files ? node.path().string() : node.word();
+    const bool is_file = names_files || (form == Form::words && is_python_function(node.word()));
+    const std::string word = is_file ? node.path().string() : node.word();
     node.blame([&] { option.apply(selection, prefix + word); });
   };
   if (form == Form::words || form == Form::files) {
     for (const JsonNode& item : value.one_or_more()) apply("", item);
+  } else if (form == Form::list) {
+    std::vector<std::string> words;
+    for (const JsonNode& item : value.one_or_more()) words.push_back(item.word());
+    value.blame([&] { option.apply(selection, join(words, ",")); });
   } else if (form == Form::list_pairs) {
     for (const auto& member : value.members()) {
       std::vector<std::string> words;
       for (const JsonNode& item : member.second.one_or_more()) words.push_back(item.word());
-      member.second.blame([&] { set_values(selection, member.first, words); });
+      member.second.blame([&] { sweep_values(selection, member.first, words); });
     }
   } else if (form == Form::pairs || form == Form::file_pairs ||
              (form == Form::word_or_pairs && value.is_object())) {
@@ -138,8 +163,10 @@ void Selection::override_with(const Selection& later) {
   inputs.update(later.inputs);
   if (later.tolerances.contains("")) tolerances = {};
   tolerances.update(later.tolerances);
+  if (!later.precisions.empty()) precisions = later.precisions;
+  flags = flags + later.flags;
+  case_flags = case_flags + later.case_flags;
   take(&Selection::preset);
-  take(&Selection::precision);
   take(&Selection::repeat);
   take(&Selection::device);
   take(&Selection::timeout_s);
@@ -156,17 +183,15 @@ std::span<const CaseOption> case_options() {
   static const std::vector<CaseOption> options{
       {"impl", "A,B", "Implementations by name, or the groups cpu, cuda and peers", Form::words,
        add_impls},
-      {"plugin", "FILE", "Your own implementation: .so, .c, .cpp, .cu or .py", Form::files,
+      {"plugin", "FILE[:KERNEL]", "Your own implementation: .so, .c, .cpp, .cu or .py", Form::files,
        [](Selection& s, Text text) { s.plugins.push_back(text); }},
-      {"preset", "NAME", "A named size. Default: S", Form::word,
+      {"preset", "A,B", "Named sizes. Default: S", Form::list,
        [](Selection& s, Text text) { s.preset = text; }},
-      {"precision", "f32|f64", "Default: that of the files given, else the config's", Form::word,
-       [](Selection& s, Text text) {
-         s.precision = parse_dtype(choice("precision", {"f32", "f64"}, text));
-       }},
+      {"precision", "A,B", "f16, bf16, f32 or f64. Default: the files', else the config's",
+       Form::list, [](Selection& s, Text text) { set_precisions(s, split(text, ',')); }},
       {"set", "KEY=VALUE", "One parameter", Form::pairs, add_set},
-      {"sweep", "KEY=A,B,C", "One case for each value, of threads too", Form::list_pairs,
-       add_sweep},
+      {"sweep", "KEY=A,B,C", "One case for each value, of threads and precision too",
+       Form::list_pairs, add_sweep},
       {"input", "NAME=FILE", "Your array in place of a generated one", Form::file_pairs, add_input},
       {"repeat", "N", "Exactly N samples. Default: until the median is known", Form::word,
        [](Selection& s, Text text) { s.repeat = whole_number("repeat", 1, 1e6, text); }},
@@ -200,14 +225,19 @@ std::span<const CaseOption> case_options() {
 Selection read_selection(const JsonNode& object, const std::vector<std::string>& other_keys) {
   std::vector<std::string> keys = other_keys;
   for (const CaseOption& option : case_options()) keys.push_back(option.name);
+  for (const std::string& key : flag_keys()) keys.push_back(key);
   object.allow_keys(keys);
 
-  Selection selection;
+  Selection selection{.flags = read_flags(object)};
   for (const auto& [key, value] : object.members()) {
     const auto option = std::ranges::find(case_options(), key, &CaseOption::name);
     if (option != case_options().end()) read_option(selection, *option, value);
   }
   return selection;
+}
+
+bool sweeps_precision(const std::string& name, const std::string& first_value) {
+  return name == "precision" && std::ranges::count(kPrecisions, first_value) > 0;
 }
 
 ParamValue parse_value(const Workload& workload, const std::string& name, const std::string& text) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/config/compiler_flags.hpp"
 #include "harness/config/json_node.hpp"
 #include "harness/core/workload.hpp"
 
@@ -18,8 +19,13 @@ struct Selection {
   std::vector<std::string> plugins;
   /// Plug-ins of overridden sources. They run only if `impls` names them.
   std::vector<std::string> known_plugins;
+  /// One name, or several between commas.
   std::optional<std::string> preset;
-  std::optional<DType> precision;
+  /// Several are a sweep.
+  std::vector<DType> precisions;
+  /// From configs and their presets, and from a suite's case. Later sources add to these.
+  CompilerFlags flags;
+  CompilerFlags case_flags;
   /// One value from `set`, or several from `sweep`. `threads` is here too.
   Named<std::vector<std::string>> values;
   Named<std::string> inputs;
@@ -47,6 +53,8 @@ struct CaseOption {
     word,
     /// One word or a list.
     words,
+    /// The same, which stands for the words between commas.
+    list,
     file,
     files,
     /// An object, of which each member is a KEY=VALUE.
@@ -68,6 +76,9 @@ std::span<const CaseOption> case_options();
 
 /// Reads the case options among an object's members. Refuses any key but those and `other_keys`.
 Selection read_selection(const JsonNode& object, const std::vector<std::string>& other_keys);
+
+/// A workload may have a parameter of its own that is named "precision", with other values.
+bool sweeps_precision(const std::string& name, const std::string& first_value);
 
 /// One value of a workload's parameter, or of `threads`. Throws UsageError.
 ParamValue parse_value(const Workload& workload, const std::string& name, const std::string& text);

@@ -19,6 +19,8 @@ std::vector<std::string> chosen_assignments(const Request& request) {
 
 double tolerance_of(const Named<double>& tolerances, const Implementation& implementation) {
   const double* factor = tolerances.find(implementation.name);
+  // FILE stands for each FILE:KERNEL.
+  if (factor == nullptr) factor = tolerances.find(split(implementation.name, ':').front());
   if (factor == nullptr) factor = tolerances.find("");
   return factor != nullptr ? *factor : 1;
 }

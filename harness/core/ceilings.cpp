@@ -25,7 +25,8 @@ std::vector<Unit> units_for(const Result& result, const Ceilings& ceilings) {
     if (rate > (units.empty() ? 0 : units.back().flops_per_s)) units.push_back({name, rate});
   };
   if (result.precision == DType::f64) add_if_faster("f64", ceilings.f64_flops_per_s);
-  add_if_faster("f32", ceilings.f32_flops_per_s);
+  const bool is_half = result.precision && size_of(*result.precision) == 2;
+  if (!is_half || ceilings.half_flops_per_s == 0) add_if_faster("f32", ceilings.f32_flops_per_s);
   add_if_faster(ceilings.device == "cpu" ? "bf16" : "f16", ceilings.half_flops_per_s);
   add_if_faster("int8", ceilings.int8_ops_per_s);
   return units;

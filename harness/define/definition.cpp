@@ -72,6 +72,8 @@ Named<std::vector<JsonNode>> settings_in(const JsonNode& config) {
     for (const char* key : {"set", "sweep"}) {
       if (!layer.find(key)) continue;
       for (const auto& [name, values] : layer.at(key).members()) {
+        const bool is_sweep = key == std::string("sweep");
+        if (is_sweep && sweeps_precision(name, values.one_or_more().front().word())) continue;
         if (!settings.contains(name)) settings.set(name, {});
         for (const JsonNode& value : values.one_or_more()) settings.at(name).push_back(value);
       }
@@ -244,15 +246,6 @@ Definition read_definition(const JsonNode& config) {
   list_sources(definition);
   read_params(config, definition);
   require_known_names(definition);
-  if (const auto files = config.find("implementations")) {
-    for (const auto& [name, file] : files->members()) {
-      file.blame([&] { require_plain_name(name); });
-      if (has({"cpu", "cuda", "peers"}, name)) {
-        throw file.error("to --impl, '" + name + "' means a group; choose another name");
-      }
-      definition.implementations.set(name, file.path());
-    }
-  }
   return definition;
 }
 

@@ -56,7 +56,6 @@ struct Definition {
   std::optional<std::filesystem::path> reference;
   std::optional<Formula> bytes;
   std::optional<Formula> flops;
-  Named<std::filesystem::path> implementations;
 };
 
 /// Beside the keys that every workload's config has.

@@ -146,7 +146,7 @@ Implementation load_member(const Definition& definition, const std::filesystem::
               .device = file.extension() == ".cu" ? "cuda" : "cpu",
               .worker_command = {own_executable(), "plugin-worker", "--unavailable", cause.what()}};
   }
-  if (member.workload != definition.info.name) {
+  if (!member.workload.empty() && member.workload != definition.info.name) {
     throw definition.source.error(file.string() + " is a plug-in for '" + member.workload +
                                   "', not for '" + definition.info.name + "'");
   }
@@ -166,12 +166,6 @@ void add_workload(const JsonNode& config, const PluginLoader& load) {
   std::optional<Implementation> reference;
   if (definition.reference) reference = load_member(definition, *definition.reference, load);
   registry().add(std::make_shared<const OwnWorkload>(definition, reference));
-  for (const auto& [name, file] : definition.implementations) {
-    Implementation member =
-        file == definition.reference ? *reference : load_member(definition, file, load);
-    member.name = name;
-    registry().add(std::move(member));
-  }
 }
 
 }  // namespace bench::own

@@ -11,7 +11,7 @@ namespace bench::own {
 /// Throws UsageError, or Unavailable without the file's compiler or interpreter.
 using PluginLoader = std::function<Implementation(const std::filesystem::path&)>;
 
-/// Registers the workload that `config` defines, and its implementations. Throws UsageError.
+/// Registers the workload that `config` defines. Throws UsageError.
 void add_workload(const JsonNode& config, const PluginLoader& load);
 
 }  // namespace bench::own

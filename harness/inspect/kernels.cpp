@@ -18,22 +18,20 @@ namespace {
 /// Of a thread's stack.
 constexpr int kAlignment = 8;
 
-bool is_built_in(const Implementation& implementation) {
-  return implementation.origin == Implementation::Origin::built_in;
+/// A config's own implementations run by default too, but from files of their own.
+bool is_in_executable(const Implementation& implementation) {
+  return implementation.worker_command.empty();
 }
 
 std::filesystem::path binary_of(const Implementation& implementation) {
-  if (is_built_in(implementation)) return own_executable();
-  const std::vector<std::string>& command = implementation.worker_command;
-  if (command.empty() || !command.back().ends_with(".so")) {
-    throw Unsupported("a Python library's PTX cannot be read");
-  }
-  return command.back();
+  if (is_in_executable(implementation)) return own_executable();
+  if (implementation.binary.empty()) throw Unsupported("a Python library's PTX cannot be read");
+  return implementation.binary;
 }
 
 /// The executable holds the kernels of every built-in.
 bool belongs_to(const Implementation& implementation, const DeviceCode& code) {
-  if (!is_built_in(implementation)) return true;
+  if (!is_in_executable(implementation)) return true;
   std::string stem = implementation.name;
   std::ranges::replace(stem, '-', '_');
   std::vector<std::string> sources = implementation.more_sources;

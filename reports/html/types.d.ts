@@ -108,11 +108,22 @@ interface Verdict extends Entry {
   pair_ratios: number[];
 }
 
+interface Mean {
+  name: string;
+  presets: string[];
+  impl: string;
+  geomean_s: number | null;
+  speed_up: number | null;
+  missing: string[];
+  tolerance: number;
+}
+
 interface Section {
   name: string;
   caveats: string[];
   runs: Run[];
   cases: Case[];
+  summaries: Mean[];
   verdicts: Verdict[];
 }
 

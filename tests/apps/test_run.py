@@ -185,7 +185,7 @@ def test_progress_shows_on_a_terminal_alone(bench):
         ("run knn --threads 0", "threads must be at least 1"),
         ("run knn --timeout 0", "timeout must be more than 0"),
         ("run knn --tolerance nan", "tolerance must be a number"),
-        ("run knn --precision f16", "f32, f64"),
+        ("run knn --precision f16", "f32 or f64"),
         ("run knn --shard 0/2", "I from 1 to N"),
         ("run knn --sweep k=1,2 --save-outputs out", "one case"),
         ("run knn --input train=absent.npy", "absent.npy"),

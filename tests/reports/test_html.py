@@ -108,3 +108,10 @@ def test_text_stays_text(show, database):
     assert page.text_content("h1") == f"{AWKWARD} (run 1)"
     assert page.text_content("#state .message") == AWKWARD
     assert page.locator("img").count() == 0
+
+
+def test_presets_have_a_geometric_mean(show, bench):
+    bench.once("elementwise", "--impl", "serial", "--preset", "S,M", "--set", "rows=1")
+    page = show()
+    assert column(page, "#means", 2) == ["S, M"]
+    assert column(page, "#means", 5) == ["1.00×"]

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "harness/core/error.hpp"
@@ -22,13 +21,30 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::int64_t kLongestHeader = 1 << 16;
 
 struct Header {
-  /// NumPy's letter: i, u, f, b (boolean), S (bytes) or U (UTF-32).
+  /// NumPy's letter. S (bytes) and U (UTF-32) are text, and the others have a `dtype`.
   char kind = 0;
+  DType dtype = DType::u8;
   std::int64_t item_bytes = 0;
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape;
 };
+
+/// NumPy lacks bf16 and fp8, and saves them as raw bytes: V2 and V1. bench does too, so that NumPy
+/// loads its files, and names the type in a comment that ends the header.
+std::string letter_and_size(DType dtype) {
+  const bool is_foreign = dtype == DType::bf16 || dtype == DType::f8e4m3 || dtype == DType::f8e5m2;
+  return (is_foreign ? 'V' : info_of(dtype).name.front()) + std::to_string(size_of(dtype));
+}
+
+std::optional<DType> type_of(const std::string& descr, std::string_view dict) {
+  // ml_dtypes saves f8e5m2 as f1.
+  if (descr == "f1" || (descr == "V1" && trim(dict).ends_with("# f8e5m2"))) return DType::f8e5m2;
+  for (const TypeInfo& type : kTypes) {
+    if (letter_and_size(parse_dtype(type.name)) == descr) return parse_dtype(type.name);
+  }
+  return std::nullopt;
+}
 
 UsageError bad_header(std::string_view key) {
   return UsageError(fmt::format("its header has no readable '{}'", key));
@@ -42,7 +58,8 @@ std::string_view after_key(std::string_view dict, std::string_view key) {
   return trim(dict.substr(colon + 1));
 }
 
-void parse_type(std::string_view text, Header& header) {
+void parse_type(std::string_view dict, Header& header) {
+  const std::string_view text = after_key(dict, "descr");
   if (text.starts_with('[')) {
     throw UsageError("it holds records with named fields; save a plain array of numbers");
   }
@@ -55,14 +72,14 @@ void parse_type(std::string_view text, Header& header) {
   if (kind == 'O') {
     throw UsageError("it holds pickled Python objects; save array.astype(float) or .astype(str)");
   }
-  const bool is_word = size == 1 || size == 2 || size == 4 || size == 8;
-  const bool is_known = ((kind == 'i' || kind == 'u') && is_word) ||
-                        (kind == 'f' && is_word && size > 1) || (kind == 'b' && size == 1) ||
-                        ((kind == 'S' || kind == 'U') && size > 0 && size <= kLongestHeader);
-  if (!is_known) {
+  const std::optional<DType> dtype = type_of(kind + std::to_string(size), dict);
+  const bool is_text = (kind == 'S' || kind == 'U') && size > 0 && size <= kLongestHeader;
+  if (!dtype && !is_text) {
     throw UsageError(
-        fmt::format("its type {} is no integer or float of up to 8 bytes", excerpt(descr)));
+        fmt::format("its type {} is no integer or float of up to 8 bytes, nor a pair of floats",
+                    excerpt(descr)));
   }
+  header.dtype = dtype.value_or(header.dtype);
   header.kind = kind;
   header.item_bytes = kind == 'U' ? 4 * size : size;
   header.big_endian = descr.front() == '>';
@@ -100,7 +117,7 @@ Header read_header(ByteStream& stream) {
   const std::string dict = stream.text(length);
 
   Header header;
-  parse_type(after_key(dict, "descr"), header);
+  parse_type(dict, header);
   header.shape = parse_shape(after_key(dict, "shape"));
   const std::string_view order = after_key(dict, "fortran_order");
   if (!order.starts_with("True") && !order.starts_with("False")) throw bad_header("fortran_order");
@@ -168,45 +185,18 @@ void for_each_element(ByteStream& stream, const Header& header, const Place& pla
   }
 }
 
-template <class T>
-T load(char* bytes, bool big_endian) {
-  if (big_endian) std::reverse(bytes, bytes + sizeof(T));
-  T value;
-  std::memcpy(&value, bytes, sizeof(T));
-  return value;
-}
-
-float widen_half(std::uint16_t bits) {
-  const int exponent = (bits >> 10) & 0x1F;
-  const int fraction = bits & 0x3FF;
-  float magnitude = exponent == 0
-                        ? fraction * 0x1p-24F
-                        : (fraction + 0x400) * 0x1p-25F * static_cast<float>(1U << exponent);
-  if (exponent == 0x1F) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
-Array read_halves(ByteStream& stream, const Header& header) {
-  Array array = make_array({DType::f32, header.shape});
-  for_each_element(stream, header,
-                   [&, out = array.as<float>()](std::int64_t position, char* bytes) {
-                     out[position] = widen_half(load<std::uint16_t>(bytes, header.big_endian));
-                   });
-  return array;
-}
-
 Array read_numbers(ByteStream& stream, const Header& header) {
-  const char kind = header.kind == 'b' ? 'u' : header.kind;
-  Array array =
-      make_array({parse_dtype(kind + std::to_string(8 * header.item_bytes)), header.shape});
+  Array array = make_array({header.dtype, header.shape});
   if (!header.big_endian && !header.fortran_order) {
     stream.read(array.data, array.bytes());
     return array;
   }
-  with_type(array.dtype, [&]<class T>() {
-    for_each_element(stream, header, [&, out = array.as<T>()](std::int64_t position, char* bytes) {
-      out[position] = load<T>(bytes, header.big_endian);
-    });
+  const std::int64_t part_bytes = size_of(part_type(header.dtype));
+  for_each_element(stream, header, [&](std::int64_t position, char* bytes) {
+    for (std::int64_t at = 0; header.big_endian && at < header.item_bytes; at += part_bytes) {
+      std::reverse(bytes + at, bytes + at + part_bytes);
+    }
+    std::memcpy(array.address_of(position), bytes, header.item_bytes);
   });
   return array;
 }
@@ -234,15 +224,15 @@ Array read_npy(ByteStream stream, bool are_labels) {
     if (!are_labels) throw UsageError("it holds text, which only labels may be");
     return read_strings(stream, header);
   }
-  if (header.kind == 'f' && header.item_bytes == 2) return read_halves(stream, header);
   return read_numbers(stream, header);
 }
 
 std::string npy_header(const ArraySpec& spec) {
   std::string extents;
   for (const std::int64_t extent : spec.shape) extents += std::to_string(extent) + ", ";
-  std::string dict = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                 to_string(spec.dtype).front(), size_of(spec.dtype), extents);
+  std::string dict = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}), }}",
+                                 letter_and_size(spec.dtype), extents);
+  if (letter_and_size(spec.dtype).starts_with('V')) dict += " # " + to_string(spec.dtype);
   // Spaces and a newline bring the elements to a multiple of 64 bytes.
   const std::size_t before = kMagic.size() + 4;
   dict.resize(round_up(before + dict.size() + 1, 64) - before, ' ');

@@ -6,8 +6,8 @@
 
 namespace bench::formats {
 
-/// Reads a stream that is one .npy file of version 1 to 3. Half floats come back as f32 and
-/// booleans as u8. Strings are numbered if `are_labels`, and refused otherwise.
+/// Reads a stream that is one .npy file of version 1 to 3. Strings are numbered if `are_labels`,
+/// and refused otherwise.
 Array read_npy(ByteStream stream, bool are_labels);
 
 /// What goes before the elements in a .npy file.

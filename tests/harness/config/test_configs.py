@@ -89,7 +89,7 @@ def test_what_a_preset_lists_may_be_unavailable_but_not_what_a_suite_asks_for(be
         ({"workload": "knn", "presets": {"X": {"set": {"kk": 1}}}}, "presets.X: unknown knn param"),
         ({"workload": "knn", "set": {"k": 2.7}}, "k must be a whole number"),
         ({"workload": "knn", "set": {"dim": -1}}, "dim must be at least"),
-        ({"workload": "knn", "set": {"k": True}}, "set.k: expected a number or text"),
+        ({"workload": "knn", "set": {"k": None}}, "set.k: expected a number or text"),
         ({"cases": []}, "cases: the list is empty"),
         ({"cases": [{"preset": "S"}]}, 'cases[0]: the key "workload" is missing'),
         ({"cases": [{"workload": "knn", "impl": ["seriel"]}]}, "cases[0]: unknown knn impl"),

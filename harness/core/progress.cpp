@@ -1,4 +1,4 @@
-#include "apps/bench/progress.hpp"
+#include "harness/core/progress.hpp"
 
 #include <unistd.h>
 

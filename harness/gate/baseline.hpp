@@ -1,21 +1,22 @@
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "apps/bench/case_options.hpp"
+#include "harness/config/catalog.hpp"
+#include "harness/config/names.hpp"
 #include "harness/gate/comparison.hpp"
 
 namespace bench {
 
 /// What `--baseline` names: another bench, paired by name, or a plug-in, paired with everything.
+/// The kernels of a plug-in that has several are paired by their names.
 class Baseline {
  public:
-  /// Adjusts `options` and the registry, so that selecting cases also finds what only the baseline
-  /// has. Throws UsageError.
-  Baseline(const std::string& file, CaseOptions& options);
+  /// Adjusts `workloads` and the registry, so that selecting cases also finds what only the
+  /// baseline has. Throws UsageError.
+  Baseline(const std::string& file, Catalog& catalog, Names& workloads, const Selection& options);
 
   Pairing pairing_for(const Entrant& entrant) const;
 
@@ -25,10 +26,11 @@ class Baseline {
   bool only_orphans() const { return only_orphans_; }
 
  private:
-  void take_plugin(const std::string& file, CaseOptions& options);
-  void take_executable(const std::string& file, CaseOptions& options);
+  void take_plugin(const std::string& source, Catalog& catalog, Names& workloads);
+  void take_executable(const std::string& file, const Catalog& catalog, Names& workloads,
+                       const Selection& options);
 
-  std::optional<Implementation> plugin_;
+  std::vector<Implementation> kernels_;
   std::vector<Implementation> roster_;
   std::set<const Implementation*> lent_;
   std::vector<Implementation> orphans_;

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/config/json_node.hpp"
+
+namespace bench {
+
+/// What the user adds to bench's own flags. Each is a line of words, in which double quotes keep
+/// spaces. Flags from several places are joined, and compilers let the later one win.
+struct CompilerFlags {
+  std::string compiler;
+  std::string nvcc;
+
+  /// As options of the command line.
+  std::vector<std::string> words() const;
+
+  CompilerFlags operator+(const CompilerFlags& later) const;
+  bool operator==(const CompilerFlags&) const = default;
+};
+
+/// "compiler-flags" and "nvcc-flags".
+std::vector<std::string> flag_keys();
+
+/// Those members of an object. Relative paths in them start at the config's folder.
+CompilerFlags read_flags(const JsonNode& object);
+
+}  // namespace bench

@@ -1,0 +1,187 @@
+#include "harness/config/plugins.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "harness/config/names.hpp"
+#include "harness/core/host.hpp"
+#include "harness/core/registry.hpp"
+#include "harness/data/array_file.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The same for every way of writing one file's path.
+std::string key_of(const fs::path& file, const std::string& kernel) {
+  return fs::weakly_canonical(file).string() + ":" + kernel;
+}
+
+std::string key_of(const std::string& source) {
+  const auto [file, kernel] = PluginSource::parse(source);
+  return key_of(file, kernel.value_or(""));
+}
+
+/// Those that the compiler of this source takes.
+CompilerFlags flags_for(const std::string& source, const CompilerFlags& flags) {
+  const fs::path kind = PluginSource::parse(source).file.extension();
+  return {kind == ".c" || kind == ".cpp" ? flags.compiler : "", kind == ".cu" ? flags.nvcc : ""};
+}
+
+/// As a built-in does, a config's implementation stays listed on a machine that cannot build it.
+Implementation stand_in(const std::string& source, const Unavailable& cause) {
+  return {.device = PluginSource::parse(source).file.extension() == ".cu" ? "cuda" : "cpu",
+          .worker_command = {own_executable(), "plugin-worker", "--unavailable", cause.what()}};
+}
+
+}  // namespace
+
+PluginSource PluginSource::parse(const std::string& text) {
+  const fs::path file = file_of(text);
+  if (file.native().size() == text.size()) return {file};
+  return {file, text.substr(file.native().size() + 1)};
+}
+
+bool is_plugin_source(const std::string& text) {
+  return has({".so", ".c", ".cpp", ".cu", ".py"}, PluginSource::parse(text).file.extension());
+}
+
+std::string kernel_of(const Implementation& plugin) {
+  const std::string* const kernel = plugin.build.find(kKernelFact);
+  return kernel != nullptr ? *kernel : "";
+}
+
+const Implementation& only_kernel(const std::vector<Implementation>& kernels,
+                                  const std::string& source) {
+  if (kernels.size() == 1) return kernels.front();
+  throw UsageError(source + " has several kernels; name one, as in " + kernels.front().summary);
+}
+
+void require_impl_name(const std::string& name) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-';
+  };
+  if (name.empty() || name[0] == '-' || !std::ranges::all_of(name, is_plain)) {
+    throw UsageError("'" + name + "' cannot be a name; use letters, digits, '_' and, inside, '-'");
+  }
+}
+
+bool implements(const Implementation& plugin, const std::string& workload) {
+  return plugin.workload.empty() || plugin.workload == workload;
+}
+
+const std::vector<Implementation>& Plugins::kernels_in(const std::string& source,
+                                                       const CompilerFlags& flags) {
+  const auto found = std::ranges::find(loaded_, key_of(source), &Loaded::key);
+  return found != loaded_.end() ? found->kernels : load(source, flags);
+}
+
+std::vector<const Implementation*> Plugins::add(const std::string& source,
+                                                const std::string& workload,
+                                                const CompilerFlags& flags) {
+  std::vector<const Implementation*> added;
+  for (Implementation kernel : kernels_in(source, flags)) {
+    if (!implements(kernel, workload)) continue;
+    kernel.workload = workload;
+    const std::string key = key_of(PluginSource::parse(source).file, kernel_of(kernel));
+    const auto known = std::ranges::find_if(recipes_, [&](const Recipe& recipe) {
+      return recipe.key == key && recipe.registered->workload == workload &&
+             recipe.registered->origin == Implementation::Origin::plugin;
+    });
+    try {
+      added.push_back(known != recipes_.end() ? known->registered : &enrol(kernel, source, {}));
+    } catch (const UsageError& cause) {
+      throw UsageError("plug-in " + source + ": " + cause.what() + " by renaming its file");
+    }
+  }
+  return added;
+}
+
+void Plugins::add_members(const JsonNode& config, const std::string& workload,
+                          const CompilerFlags& of_case) {
+  const std::optional<JsonNode> entries = config.find("implementations");
+  if (!entries) return;
+  for (const auto& [name, entry] : entries->members()) {
+    add_member(name, entry, workload, read_flags(config), of_case);
+  }
+}
+
+void Plugins::add_member(const std::string& name, const JsonNode& entry,
+                         const std::string& workload, const CompilerFlags& of_config,
+                         const CompilerFlags& of_case) {
+  entry.blame([&] { require_impl_name(name); });
+  if (has({"cpu", "cuda", "peers"}, name)) {
+    throw entry.error("to --impl, '" + name + "' means a group; choose another name");
+  }
+  CompilerFlags own_flags;
+  if (entry.is_object()) {
+    Names keys = flag_keys();
+    keys.emplace_back("file");
+    entry.allow_keys(keys);
+    own_flags = read_flags(entry);
+  }
+  const std::string source = (entry.is_object() ? entry.at("file") : entry).path();
+  std::vector<Implementation> kernels;
+  try {
+    kernels = load(source, of_config + own_flags + of_case);
+  } catch (const Unavailable& cause) {
+    kernels = {stand_in(source, cause)};
+  }
+  for (Implementation& member : kernels) {
+    if (!implements(member, workload)) {
+      throw entry.error(source + " is a plug-in for '" + member.workload + "', not for '" +
+                        workload + "'");
+    }
+    member.workload = workload;
+    member.name = kernels.size() == 1 ? name : name + ":" + kernel_of(member);
+    member.summary = fs::path(member.summary.empty() ? source : member.summary).filename();
+    member.origin = Implementation::Origin::built_in;
+    entry.blame([&] { enrol(member, source, own_flags); });
+  }
+}
+
+const Implementation& Plugins::built_with(const Implementation& registered,
+                                          const CompilerFlags& of_configs,
+                                          const CompilerFlags& of_case) {
+  const auto recipe = std::ranges::find(recipes_, &registered, &Recipe::registered);
+  if (recipe == recipes_.end() || registered.binary.empty()) return registered;
+  const std::vector<Implementation>& kernels =
+      load(recipe->source, of_configs + recipe->own_flags + of_case);
+  const auto rebuilt = std::ranges::find(kernels, kernel_of(registered), kernel_of);
+  if (rebuilt == kernels.end()) {
+    throw UsageError("with this case's flags, " + recipe->source + " lacks " + registered.name);
+  }
+  if (rebuilt->binary == registered.binary) return registered;
+  const auto known = std::ranges::find_if(variants_, [&](const Implementation& variant) {
+    return variant.workload == registered.workload && variant.name == registered.name &&
+           variant.binary == rebuilt->binary;
+  });
+  if (known != variants_.end()) return *known;
+  Implementation& variant = variants_.emplace_back(*rebuilt);
+  variant.workload = registered.workload;
+  variant.name = registered.name;
+  variant.origin = registered.origin;
+  return variant;
+}
+
+const std::vector<Implementation>& Plugins::load(const std::string& source,
+                                                 const CompilerFlags& flags) {
+  const std::string key = key_of(source);
+  const CompilerFlags taken = flags_for(source, flags);
+  for (const Loaded& loaded : loaded_) {
+    if (loaded.key == key && loaded.flags == taken) return loaded.kernels;
+  }
+  return loaded_.emplace_back(Loaded{key, taken, load_(source, taken)}).kernels;
+}
+
+const Implementation& Plugins::enrol(const Implementation& kernel, const std::string& source,
+                                     const CompilerFlags& own_flags) {
+  registry().add(kernel);
+  const Implementation& registered = registry().implementation(kernel.workload, kernel.name);
+  recipes_.push_back({&registered, source, own_flags,
+                      key_of(PluginSource::parse(source).file, kernel_of(kernel))});
+  return registered;
+}
+
+}  // namespace bench

@@ -1,0 +1,1 @@
+bench_library(load LINK bench_config bench_core bench_measure bench_plugin bench_python)

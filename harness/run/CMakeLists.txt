@@ -1,0 +1,1 @@
+bench_library(run LINK bench_core bench_data bench_measure fmt::fmt)

@@ -1,0 +1,85 @@
+#include "harness/run/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/core/progress.hpp"
+#include "harness/data/array_file.hpp"
+#include "harness/measure/measure.hpp"
+
+namespace bench {
+namespace {
+
+using Demand = Entrant::Demand;
+
+OutputObserver output_saver(const Case& which, const Entrant& entrant) {
+  if (!which.settings.save_outputs) return {};
+  return [folder =
+              *which.settings.save_outputs / entrant.implementation->name](const Arrays& outputs) {
+    for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
+  };
+}
+
+class Runner {
+ public:
+  explicit Runner(const RunListener& listener) : listener_(listener) {}
+
+  void run_case(const Case& which, const std::string& counter) {
+    const std::string heading = counter + " " + title_of(which);
+    std::optional<PreparedCase> prepared;
+    const auto prepare = [&] {
+      const Progress progress(heading + ": inputs");
+      if (!prepared) prepared.emplace(which);
+    };
+    // The user's data is refused, and inputs are saved, even if nothing can run.
+    if (!which.request.given.empty() || which.settings.save_inputs) attempt(prepare);
+
+    std::vector<Result> results;
+    std::vector<Result> absent_peers;
+    for (const Entrant& entrant : which.entrants) {
+      Result result = blank_result(which, entrant);
+      const Outcome readiness = attempt([&] {
+        require_capacity(which, *entrant.implementation, prepared.has_value());
+        prepare();
+      });
+      if (readiness.status == Status::ok) {
+        const Progress progress(heading + ": " + result.impl);
+        result = measure(*prepared, entrant, pool_, output_saver(which, entrant));
+      } else {
+        result.status = readiness.status;
+        result.message = readiness.message;
+      }
+      if (result.status == Status::unavailable && entrant.demand == Demand::if_available) {
+        absent_peers.push_back(std::move(result));
+        continue;
+      }
+      listener_.on_result(result, entrant);
+      results.push_back(std::move(result));
+    }
+    if (std::ssize(absent_peers) ==
+        std::ranges::count(which.entrants, Demand::if_available, &Entrant::demand)) {
+      for (const Result& peer : absent_peers) {
+        if (explained_.insert(peer.impl).second) listener_.on_absent_peer(peer);
+      }
+    }
+    if (!results.empty()) listener_.on_case(results);
+  }
+
+ private:
+  const RunListener& listener_;
+  WorkerPool pool_;
+  std::set<std::string> explained_;
+};
+
+}  // namespace
+
+void run_cases(std::span<const Case> cases, const RunListener& listener) {
+  Runner runner(listener);
+  for (std::size_t done = 0; done < cases.size(); ++done) {
+    runner.run_case(cases[done], fmt::format("[{}/{}]", done + 1, cases.size()));
+  }
+}
+
+}  // namespace bench
