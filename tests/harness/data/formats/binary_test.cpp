@@ -100,7 +100,7 @@ TEST_F(ArrayFile, WhatIsNoPlainArrayIsNamed) {
   const auto of = [&](const std::string& content) { return refusal(save("a.npy", content)); };
   EXPECT_THAT(of(npy("'|O'", "(1,)", "x")), HasSubstr("pickled"));
   EXPECT_THAT(of(npy("[('a', '<i4')]", "(0,)", "")), HasSubstr("named fields"));
-  EXPECT_THAT(of(npy("'<c8'", "(0,)", "")), HasSubstr("'<c8'"));
+  EXPECT_THAT(of(npy("'<c32'", "(0,)", "")), HasSubstr("'<c32'"));
   EXPECT_THAT(of(npy("'|S1'", "(1,)", "x")), HasSubstr("only labels"));
   EXPECT_THAT(of(npy("'|u1'", "(-1,)", "")), HasSubstr("'shape'"));
   EXPECT_THAT(of(npy("'|u1'", "(1,)", "xy")), HasSubstr("more than one array"));
