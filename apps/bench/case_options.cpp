@@ -1,13 +1,15 @@
 #include "apps/bench/case_options.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/config/cases.hpp"
 
 namespace bench {
 
 void CaseOptions::declare(Options& options, const std::vector<std::string>& without) {
-  options.texts("WORKLOAD", "NAME", workloads, "Default: all, or those of the configs given");
+  options.texts("WORKLOAD", "NAME", workloads,
+                "A name, a file or a folder. Default: all, or those of the configs");
   for (const CaseOption& option : case_options()) {
     if (std::ranges::count(without, option.name) > 0) continue;
     options.add({.name = "--" + option.name,
@@ -29,6 +31,14 @@ Catalog& CaseOptions::catalog() {
   if (!catalog_) {
     catalog_.emplace(extensions_for(toolchain, selection));
     for (const std::string& file : configs) catalog_->load(file);
+    for (const std::string& argument : std::exchange(workloads, {})) {
+      const std::vector<std::filesystem::path> files = catalog_->files_named(argument);
+      if (files.empty()) workloads.push_back(argument);
+      for (const std::filesystem::path& file : files) {
+        std::ranges::copy(catalog_->load(file), std::back_inserter(workloads));
+        configs.push_back(file);
+      }
+    }
   }
   return *catalog_;
 }

@@ -22,7 +22,8 @@ struct CaseOptions {
   /// Declares all but the case options named in `without`, such as "threshold".
   void declare(Options& options, const std::vector<std::string>& without);
 
-  /// Loads configs, plug-ins and peers on first use.
+  /// Loads configs, plug-ins and peers on first use. From then on `workloads` holds only names,
+  /// and the files that were among them are in `configs`.
   Catalog& catalog();
   /// Of every shard. Throws UsageError.
   std::vector<Case> all_cases();

@@ -4,6 +4,7 @@
 
 #include "apps/bench/case_options.hpp"
 #include "apps/bench/exit.hpp"
+#include "harness/config/names.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/progress.hpp"
 #include "harness/measure/failure.hpp"
@@ -21,6 +22,8 @@ class CheckCommand final : public Command {
     cases_.declare(options, {"repeat", "budget", "threshold", "save-inputs", "save-outputs"});
     options.count("--random", 0, random_, "Also N seeded random cases");
     options.count("--seed", 0, seed_, "Another set of random cases. Default: 0");
+    options.text("--values", "KIND", values_,
+                 "For your own workload: high, low, large, small or zero");
     options.flag("--alone", alone_, "Only the selected case, as it is");
     options.flag("--sanitize", sanitize_, "Also under compute-sanitizer: memcheck and racecheck");
     options.json(json_);
@@ -33,7 +36,8 @@ class CheckCommand final : public Command {
     }
     if (alone_ && random_ > 0) throw UsageError("--alone leaves no room for --random; keep one");
     until_refused(results_, exit_, [&] {
-      for (const Case& base : cases_.cases()) {
+      for (Case& base : cases_.cases()) {
+        if (values_) choose_values(base);
         const TrialPlan plan = plan_for(base);
         // The user's data is refused even if nothing can run.
         if (!base.request.given.empty()) attempt([&] { const PreparedCase prepared(base); });
@@ -48,6 +52,15 @@ class CheckCommand final : public Command {
 
  private:
   static constexpr std::int64_t kMostRandom = 100'000;
+
+  void choose_values(Case& base) const {
+    const Workload& workload = *base.workload;
+    if (!has(workload.awkward_values(), *values_)) {
+      throw unknown_name("kind of " + workload.info().name + " values", *values_,
+                         workload.awkward_values());
+    }
+    base.request.values = *values_;
+  }
 
   TrialPlan plan_for(const Case& base) const {
     const bool has_files = !base.request.given.empty();
@@ -79,6 +92,7 @@ class CheckCommand final : public Command {
   CaseOptions cases_;
   std::int64_t random_ = 0;
   std::int64_t seed_ = 0;
+  std::optional<std::string> values_;
   bool alone_ = false;
   bool sanitize_ = false;
   bool json_ = false;

@@ -19,7 +19,8 @@ class DiffCommand final : public Command {
  public:
   void declare(Options& options) override {
     cases_.declare(options, {"repeat", "budget", "threshold", "save-outputs", "shard"});
-    options.text("--against", "B", against_, "An implementation or a plug-in. Default: serial");
+    options.text("--against", "B", against_,
+                 "An implementation or a plug-in. Default: serial, or reference");
     options.json(json_);
   }
 
@@ -57,14 +58,17 @@ class DiffCommand final : public Command {
 
   Entrant other_side(const Case& which) {
     const std::string& workload = which.workload->info().name;
-    if (against_ == "serial" && !offers_impl(workload, against_)) {
+    // A Python workload's plainest implementation is its reference.
+    const bool lacks_serial = against_ == "serial" && !offers_impl(workload, against_);
+    const std::string name = lacks_serial ? "reference" : against_;
+    if (lacks_serial && !offers_impl(workload, name)) {
       throw UsageError(workload +
                        " has no serial implementation; name another, or a plug-in such as its "
                        "reference, with --against");
     }
     const Implementation& implementation =
-        is_against_plugin() ? plugin_for(workload) : registry().implementation(workload, against_);
-    const double* const as_named = which.tolerances.find(against_);
+        is_against_plugin() ? plugin_for(workload) : registry().implementation(workload, name);
+    const double* const as_named = which.tolerances.find(name);
     return {.implementation = &implementation,
             .tolerance =
                 as_named != nullptr ? *as_named : tolerance_of(which.tolerances, implementation)};

@@ -1,7 +1,9 @@
 #include "apps/bench/extensions.hpp"
 
+#include "frameworks/python/peers.hpp"
+#include "harness/define/config_hooks.hpp"
 #include "harness/define/definition.hpp"
-#include "harness/define/workload.hpp"
+#include "harness/define/python_hooks.hpp"
 
 namespace bench {
 
@@ -31,13 +33,23 @@ Extensions extensions_for(const Toolchain& toolchain, const Selection& command_l
     return load_plugin(source, flags, toolchain, settings);
   };
   const auto add_workload = [load](const JsonNode& config) {
-    own::add_workload(config, [&](const std::filesystem::path& source) {
+    add_config_workload(config, [&](const std::filesystem::path& source) {
       return only_kernel(load(source, read_flags(config)), source);
     });
   };
+  const std::string python = toolchain.interpreter();
+  const auto add_script = [python](const std::filesystem::path& file) {
+    return add_python_workload(file, python,
+                               python_worker_command(python, python_reference_plugin()));
+  };
+  const auto find_scripts = [python](const std::filesystem::path& folder) {
+    return find_python_workloads(folder, python);
+  };
   return {.load_plugin = load,
           .add_workload = add_workload,
-          .workload_keys = own::definition_keys(),
+          .add_python_workload = add_script,
+          .find_python_workloads = find_scripts,
+          .workload_keys = definition_keys(),
           .words = toolchain.words()};
 }
 

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "apps/bench/command.hpp"
+#include "harness/config/json_node.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/text.hpp"
 #include "harness/store/database.hpp"
@@ -15,6 +16,12 @@ namespace {
 
 bool holds(const std::vector<std::string>& words, const std::string& word) {
   return std::ranges::find(words, word) != words.end();
+}
+
+/// A WORKLOAD argument may be a file. A Python workload is named after its own.
+std::string workload_name_of(const std::filesystem::path& argument) {
+  if (argument.extension() == ".json") return JsonNode::read(argument).at("workload").text();
+  return argument.extension() == ".py" ? argument.stem() : argument;
 }
 
 /// One option's demand: a trend stays if any of its own words is among those wanted.
@@ -66,6 +73,7 @@ class HistoryCommand : public Command {
     if (!workload_ && !filters().empty()) {
       throw UsageError("these options choose among a workload's trends; name the workload too");
     }
+    if (workload_) workload_ = workload_name_of(*workload_);
     const Database database(database_file_, Database::Access::read);
     if (workload_) {
       const std::vector<Trend> trends = chosen_trends(database);

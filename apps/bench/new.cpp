@@ -54,7 +54,7 @@ void write_from(const fs::path& model, const fs::path& file,
 }
 
 /// Only a file of the user's own can be known to pass a workload of their own.
-fs::path own_model(const own::Definition& definition, const std::string& extension) {
+fs::path own_model(const Definition& definition, const std::string& extension) {
   if (const auto entries = definition.source.find("implementations")) {
     for (const auto& [name, entry] : entries->members()) {
       if (entry.is_text() && entry.path().extension() == extension) return entry.path();
@@ -109,7 +109,7 @@ class New final : public Command {
     fs::path file = output_.value_or(name_ + "_" + language_.value_or("cpp") + extension);
 
     if (config_ && JsonNode::read(*config_).find("outputs")) {
-      const own::Definition definition = own::read_definition(JsonNode::read(*config_));
+      const Definition definition = read_definition(JsonNode::read(*config_));
       if (definition.info.name != name_) {
         throw unknown_name("workload", name_, {definition.info.name});
       }
@@ -125,7 +125,7 @@ class New final : public Command {
 
   Start write_workload() const {
     if (config_) throw UsageError("--config is for `bench new plugin`");
-    own::require_plain_name(name_);
+    require_plain_name(name_);
     for (const Workload* present : registry().workloads()) {
       if (present->info().name == name_)
         throw UsageError(name_ + " is built in; choose another name");

@@ -1,6 +1,8 @@
 #include "harness/config/catalog.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <span>
 
 #include "harness/config/names.hpp"
 #include "harness/core/host.hpp"
@@ -32,25 +34,66 @@ Selection read_for(const Workload& workload, const JsonNode& object,
   return selection;
 }
 
+bool is_python(const fs::path& file) { return file.extension() == ".py"; }
+
+/// A folder may hold other JSON, such as data and reports.
+bool is_workload_config(const fs::path& file) {
+  if (file.extension() != ".json") return false;
+  std::ifstream stream(file);
+  const std::string text(std::istreambuf_iterator<char>(stream), {});
+  if (text.find(R"("workload")") == std::string::npos) return false;
+  const JsonNode root = JsonNode::read(file);
+  return root.is_object() && root.find("workload");
+}
+
 }  // namespace
 
-void Catalog::load(const fs::path& file) {
+Names Catalog::load(const fs::path& file) {
+  if (is_python(file)) return {load_workload(file)};
   const JsonNode root = JsonNode::read(file);
   if (root.find("cases")) {
+    const std::size_t first = suite_.size();
     load_suite(root);
-  } else if (root.find("workload")) {
-    load_workload_config(root);
-  } else {
-    read_selection(root, {"$schema", "workload", "presets", "cases"});  // Suggests a misspelt key.
-    throw root.error(R"(a config needs the key "workload", and a suite "cases")");
+    Names workloads;
+    for (const SuiteCase& entry : std::span(suite_).subspan(first))
+      add_once(workloads, entry.workload);
+    return workloads;
   }
+  if (root.find("workload")) return {add_config(root, {})};
+  read_selection(root, {"$schema", "workload", "presets", "cases"});  // Suggests a misspelt key.
+  throw root.error(R"(a config needs the key "workload", and a suite "cases")");
+}
+
+std::vector<fs::path> Catalog::files_named(const std::string& argument) const {
+  const auto is_named = [&](const Workload* it) { return it->info().name == argument; };
+  if (std::ranges::any_of(registry().workloads(), is_named)) return {};
+  std::error_code unreachable;
+  if (!fs::is_directory(argument, unreachable)) {
+    const bool is_path = argument.find_first_of("./") != std::string::npos;
+    return is_path ? std::vector<fs::path>{argument} : std::vector<fs::path>{};
+  }
+  std::vector<fs::path> files;
+  bool has_python = false;
+  for (const fs::directory_entry& file : fs::directory_iterator(argument, unreachable)) {
+    if (is_workload_config(file)) files.push_back(file);
+    has_python = has_python || is_python(file);
+  }
+  if (has_python)
+    std::ranges::copy(extensions_.find_python_workloads(argument), std::back_inserter(files));
+  if (files.empty()) {
+    throw UsageError(
+        "the folder " + argument +
+        R"( holds no workload: no JSON config with "workload", and no Python file with make_inputs)");
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 WorkloadConfig Catalog::read_workload_config(const JsonNode& root, const CompilerFlags& of_case) {
   std::vector<std::string> keys{"$schema", "workload", "presets", "implementations"};
   if (root.find("outputs")) {
     keys.insert(keys.end(), extensions_.workload_keys.begin(), extensions_.workload_keys.end());
-    extensions_.add_workload(root);
+    if (!is_python(root.file())) extensions_.add_workload(root);
   }
   const Workload& workload = workload_of(root);
   WorkloadConfig config{.workload = workload.info().name,
@@ -66,13 +109,25 @@ WorkloadConfig Catalog::read_workload_config(const JsonNode& root, const Compile
   return config;
 }
 
-void Catalog::load_workload_config(const JsonNode& root, const CompilerFlags& of_case) {
-  const bool is_loaded = std::ranges::any_of(user_, [&](const WorkloadConfig& config) {
-    return fs::equivalent(config.user_file, root.file());
+const WorkloadConfig* Catalog::loaded_from(const fs::path& file) const {
+  const auto found = std::ranges::find_if(user_, [&](const WorkloadConfig& config) {
+    std::error_code absent;
+    return fs::equivalent(config.user_file, file, absent);
   });
-  if (is_loaded) return;
+  return found != user_.end() ? &*found : nullptr;
+}
+
+std::string Catalog::load_workload(const fs::path& file, const CompilerFlags& of_case) {
+  if (const WorkloadConfig* config = loaded_from(file)) return config->workload;
+  return add_config(is_python(file) ? extensions_.add_python_workload(file) : JsonNode::read(file),
+                    of_case);
+}
+
+std::string Catalog::add_config(const JsonNode& root, const CompilerFlags& of_case) {
+  if (const WorkloadConfig* config = loaded_from(root.file())) return config->workload;
   user_.push_back(read_workload_config(root, of_case));
   user_.back().user_file = root.file();
+  return user_.back().workload;
 }
 
 void Catalog::load_suite(const JsonNode& root) {
@@ -81,7 +136,7 @@ void Catalog::load_suite(const JsonNode& root) {
   if (cases.items().empty()) throw cases.error("the list is empty");
   for (const JsonNode& entry : cases.items()) {
     if (const std::optional<JsonNode> config = entry.find("config")) {
-      load_workload_config(JsonNode::read(config->path()), read_flags(entry));
+      load_workload(config->path(), read_flags(entry));
     }
     const Workload& workload = workload_of(entry);
     Selection selection = read_for(workload, entry, {"workload", "config"});

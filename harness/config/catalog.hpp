@@ -18,7 +18,11 @@ struct Extensions {
   LoadPlugin load_plugin;
   /// Registers the workload that a config with "outputs" defines.
   std::function<void(const JsonNode& config)> add_workload;
-  /// The keys that `add_workload` reads.
+  /// Registers the workload in a Python file, and gives the config that it amounts to.
+  std::function<JsonNode(const std::filesystem::path& file)> add_python_workload;
+  std::function<std::vector<std::filesystem::path>(const std::filesystem::path& folder)>
+      find_python_workloads;
+  /// The keys that define a workload.
   std::vector<std::string> workload_keys;
   /// Options that a command needs to repeat the result of what is not built in.
   std::vector<std::string> words;
@@ -46,8 +50,11 @@ class Catalog {
   explicit Catalog(Extensions extensions)
       : extensions_(std::move(extensions)), plugins_(extensions_.load_plugin) {}
 
-  /// Takes a workload's config or a suite.
-  void load(const std::filesystem::path& file);
+  /// Takes a workload's config, a Python workload or a suite, and gives the workloads it is about.
+  std::vector<std::string> load(const std::filesystem::path& file);
+  /// The files that a WORKLOAD argument stands for: none if it is a name, else itself, or the
+  /// workloads in its folder.
+  std::vector<std::filesystem::path> files_named(const std::string& argument) const;
 
   const std::vector<SuiteCase>& suite() const { return suite_; }
   /// The workloads that the user's configs are about.
@@ -78,7 +85,10 @@ class Catalog {
 
  private:
   WorkloadConfig read_workload_config(const JsonNode& root, const CompilerFlags& of_case = {});
-  void load_workload_config(const JsonNode& root, const CompilerFlags& of_case = {});
+  const WorkloadConfig* loaded_from(const std::filesystem::path& file) const;
+  /// Both give the workload's name.
+  std::string add_config(const JsonNode& root, const CompilerFlags& of_case);
+  std::string load_workload(const std::filesystem::path& file, const CompilerFlags& of_case = {});
   void load_suite(const JsonNode& root);
   std::vector<const WorkloadConfig*> configs_of(const std::string& workload);
 

@@ -63,6 +63,11 @@ JsonNode JsonNode::read(const std::filesystem::path& file) {
   return {document, &document->root, ""};
 }
 
+JsonNode JsonNode::parse(const std::string& text, const std::filesystem::path& file) {
+  const auto document = std::make_shared<const Document>(Document{file, Json::parse(text)});
+  return {document, &document->root, ""};
+}
+
 bool JsonNode::is_object() const { return value_->is_object(); }
 bool JsonNode::is_list() const { return value_->is_array(); }
 bool JsonNode::is_text() const { return value_->is_string(); }

@@ -21,6 +21,8 @@ class JsonNode {
  public:
   /// Takes a BOM and comments. Refuses a key that appears twice.
   static JsonNode read(const std::filesystem::path& file);
+  /// For JSON that stands for `file`, which bench wrote itself.
+  static JsonNode parse(const std::string& text, const std::filesystem::path& file);
 
   bool is_object() const;
   bool is_list() const;

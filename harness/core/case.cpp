@@ -36,6 +36,7 @@ std::vector<std::string> words_to_repeat(const Case& which, const Entrant& entra
   if (which.request.precision) add("--precision", to_string(*which.request.precision));
   for (const std::string& assignment : chosen_assignments(which.request)) add("--set", assignment);
   for (const auto& [name, source] : which.input_sources) add("--input", join({name, source}, "="));
+  if (!which.request.values.empty()) add("--values", which.request.values);
   if (entrant.tolerance != 1) add("--tolerance", exact_text(entrant.tolerance));
 
   const Settings& settings = which.settings;

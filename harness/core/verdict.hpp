@@ -30,6 +30,11 @@ struct Verdict {
   double error_ratio = 0;
   /// The share of rows that the reference covers. Cheap rules cover every row regardless.
   double checked_fraction = 1;
+  /// The error as a multiple of the reference's own, where bench derived the tolerance.
+  std::optional<double> error_multiple;
+  /// What the errors look like as a whole: "it is as accurate as TF32". Ends the message.
+  /// Where a workload's own check objects and names no element, it is the whole message.
+  std::string diagnosis;
 
   bool ok() const { return wrong_count == 0; }
 

@@ -13,6 +13,49 @@ std::int64_t admitted(const ParamSpec& spec, std::int64_t size) {
 
 }  // namespace
 
+Scrutiny Reference::scrutinize(double /*tolerance*/) const { return {}; }
+
+Workload::Workload(WorkloadInfo info) : info_(std::move(info)) {
+  for (const auto& [name, array] : info_.arrays) {
+    if (!array.is_input()) continue;
+    info_.inputs.push_back(name);
+    info_.has_precision |= !array.type;
+  }
+}
+
+Footprint Workload::plan(Request& request) const {
+  settle(request);
+  Footprint footprint;
+  for (const auto& [name, array] : arrays(request)) {
+    const double bytes = array.bytes(request.params, request.precision.value_or(DType::f32));
+    if (array.is_input()) footprint.input_bytes += bytes;
+    if (array.is_output()) footprint.output_bytes += bytes;
+  }
+  return footprint;
+}
+
+ArrayDeclarations Workload::arrays(const Request& /*request*/) const { return info_.arrays; }
+
+ArraySpecs Workload::output_specs(const Params& params, const Arrays& inputs) const {
+  const DType precision = precision_of(info_.arrays, inputs);
+  ArraySpecs outputs;
+  for (const auto& [name, array] : info_.arrays) {
+    if (array.is_output()) outputs.set(name, array.spec(params, precision));
+  }
+  return outputs;
+}
+
+Cost Workload::cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const {
+  const Params values = with_constants(params, precision_of(info_.arrays, inputs));
+  const auto amount = [&](const std::optional<Formula>& formula, double otherwise) {
+    const double value = formula ? (*formula)(values) : otherwise;
+    if (value < 0) throw formula->error("that comes to less than 0");
+    return value;
+  };
+  return {.bytes = amount(info_.bytes, total_bytes(specs_of(inputs)) + total_bytes(outputs)),
+          .flops = amount(info_.flops, 0)};
+}
+
 std::vector<Params> Workload::awkward_cases(const Params& defaults) const {
   std::vector<Params> cases{{}};
   const auto add = [&](const Params& changes) {

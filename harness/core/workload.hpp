@@ -7,35 +7,22 @@
 #include <vector>
 
 #include "harness/core/array.hpp"
-#include "harness/core/params.hpp"
+#include "harness/core/declaration.hpp"
 #include "harness/core/verdict.hpp"
 
 namespace bench {
 
-struct WorkloadInfo {
-  std::string name;
-  /// One line, for `bench list`.
-  std::string summary;
-  std::vector<ParamSpec> params;
-  /// The names that `--input` takes.
-  std::vector<std::string> inputs;
-  /// False where values are only moved, so that `--precision` means nothing.
-  bool has_precision = true;
-  /// For a workload that a config defines: that file, and each FILE or FILE:MEMBER of its arrays.
-  std::vector<std::string> sources;
-
-  bool is_own() const { return !sources.empty(); }
-};
-
 /// What the user asked of a workload.
 struct Request {
   Params params;
-  /// f32 or f64; empty where the workload has no precision.
+  /// Empty where the workload has no precision.
   std::optional<DType> precision;
   /// The user's own arrays, in the types of their files.
   Arrays given;
   /// The parameters that the user set by name, as against defaults and presets.
   std::vector<std::string> chosen;
+  /// One of Workload::awkward_values, or empty for the usual ones.
+  std::string values;
 };
 
 /// The size of a case, known before any data is made. An upper bound where data decides it.
@@ -61,46 +48,77 @@ enum class Coverage {
   full,
 };
 
+struct Scrutiny;
+
 /// The true answer for one set of inputs. Made once, it judges every implementation.
 class Reference {
  public:
   virtual ~Reference() = default;
   /// Safe on any bytes: an index in the outputs is never trusted.
   virtual Verdict check(const Arrays& outputs, double tolerance) const = 0;
+  /// Tries wrong answers on `check`. The built-in workloads leave that to their tests.
+  virtual Scrutiny scrutinize(double tolerance) const;
 };
 
-/// A computation: its inputs, its outputs and when they are right. The harness calls these in
-/// the order below, in the driver. Whatever is refused throws UsageError.
+/// What it takes to trust a check.
+struct Scrutiny {
+  /// Other inputs, on which a mistake shows that the case's own would hide.
+  struct Trial {
+    /// "signed data".
+    std::string name;
+    /// Only those that differ.
+    Arrays replaced;
+    std::shared_ptr<const Reference> reference;
+  };
+
+  std::vector<Trial> trials;
+  /// Names the wrong answers that pass the trials too. Empty if there are none.
+  std::string warning;
+};
+
+/// A computation: a declaration, and the code that makes its inputs and judges its outputs. The
+/// harness calls these in the order below, in the driver. Whatever is refused throws UsageError.
 class Workload {
  public:
+  explicit Workload(WorkloadInfo info);
   virtual ~Workload() = default;
 
-  virtual const WorkloadInfo& info() const = 0;
+  const WorkloadInfo& info() const { return info_; }
+
+  /// Settles the request, and sums up its arrays.
+  Footprint plan(Request& request) const;
 
   /// Sets the parameters that follow from the given arrays, drops those that they make
   /// meaningless, and refuses what shapes and parameters alone rule out. Quick at any size.
-  virtual Footprint plan(Request& request) const = 0;
+  virtual void settle(Request& request) const = 0;
+
+  /// The arrays of a settled request. Unless overridden, those of `info`.
+  virtual ArrayDeclarations arrays(const Request& request) const;
 
   /// Converts the given arrays, generates the others, and refuses bad values.
   virtual Arrays make_inputs(const Request& request) const = 0;
 
-  virtual ArraySpecs output_specs(const Params& params, const Arrays& inputs) const = 0;
+  /// Both follow from the declaration. They are overridden where the data decides them.
+  virtual ArraySpecs output_specs(const Params& params, const Arrays& inputs) const;
+  virtual Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const;
 
-  virtual Cost cost(const Params& params, const Arrays& inputs,
-                    const ArraySpecs& outputs) const = 0;
-
-  virtual std::unique_ptr<Reference> make_reference(const Params& params, const Arrays& inputs,
+  virtual std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,
                                                     Coverage coverage) const = 0;
 
   /// Replacements for some of the inputs, of the same types and shapes and with the same output
   /// shapes, for which a remembered answer is wrong. Empty where no other answer is known.
-  virtual Arrays vary(const Params& params, const Arrays& inputs) const = 0;
+  virtual Arrays vary(const Request& request, const Arrays& inputs, std::uint64_t round) const = 0;
 
   /// Small cases on which implementations tend to fail, as changes to `defaults`. Unless
   /// overridden, the size parameters take values around the edges of common tiles.
   virtual std::vector<Params> awkward_cases(const Params& defaults) const;
   /// One more, drawn with `seed`. The workload may yet refuse it.
   virtual Params random_case(const Params& defaults, std::uint64_t seed) const;
+  /// What Request::values can be. `make_inputs` refuses those that a case is not meant for.
+  virtual std::vector<std::string> awkward_values() const { return {}; }
+
+ private:
+  WorkloadInfo info_;
 };
 
 }  // namespace bench

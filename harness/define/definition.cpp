@@ -1,64 +1,95 @@
 #include "harness/define/definition.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <cmath>
 #include <limits>
 
+#include "harness/config/names.hpp"
 #include "harness/config/selection.hpp"
 #include "harness/core/text.hpp"
 
-namespace bench::own {
+namespace bench {
 namespace {
 
 using Kind = ParamSpec::Kind;
 
-bool has(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::count(names, name) > 0;
-}
+Formula read_formula(const JsonNode& node) { return {node.word(), node.error("").what()}; }
 
-ArrayDefinition read_array(const std::string& name, const JsonNode& node) {
+ArrayDeclaration read_array(const std::string& name, const JsonNode& node, Role role) {
   node.blame([&] { require_plain_name(name); });
-  ArrayDefinition array{.source = node};
+  ArrayDeclaration array{.role = role};
   if (const std::string type = node.at("type").text(); type != "float") {
     array.type = node.at("type").blame([&] { return parse_dtype(type); });
   }
-  for (const JsonNode& extent : node.at("shape").items()) array.shape.emplace_back(extent);
+  for (const JsonNode& extent : node.at("shape").items()) {
+    array.shape.push_back(read_formula(extent));
+  }
   if (array.shape.size() > kMaxRank) throw node.at("shape").error("that is too many axes");
-  if (const auto file = node.find("file")) array.file = file->path();
   return array;
 }
 
-InputDefinition read_input_definition(const std::string& name, const JsonNode& node) {
+void declare_input(const std::string& name, const JsonNode& node, Definition& definition) {
   node.allow_keys({"type", "shape", "file", "uniform", "normal"});
-  InputDefinition input{read_array(name, node)};
+  const ArrayDeclaration& input =
+      definition.info.arrays.set(name, read_array(name, node, Role::in));
+  if (const auto file = node.find("file")) definition.input_files.set(name, file->path());
   for (const auto& [key, kind] : {std::pair("uniform", Distribution::Kind::uniform),
                                   std::pair("normal", Distribution::Kind::normal)}) {
     const std::optional<JsonNode> pair = node.find(key);
     if (!pair) continue;
-    if (input.file || input.distribution) throw node.error("keep one of file, uniform and normal");
+    if (node.find("file") || definition.distributions.contains(name)) {
+      throw node.error("keep one of file, uniform and normal");
+    }
     const std::vector<JsonNode> two = pair->items();
     const bool is_normal = kind == Distribution::Kind::normal;
     if (two.size() != 2) {
       throw pair->error(is_normal ? "expected [mean, deviation]" : "expected [low, high]");
     }
-    if (is_normal && input.type && !is_float(*input.type)) {
+    if (is_normal && input.type && !is_float(part_type(*input.type))) {
       throw pair->error("that needs a float type; use uniform for integers");
     }
-    input.distribution = {kind, Formula(two[0]), Formula(two[1])};
+    definition.distributions.set(name, {kind, read_formula(two[0]), read_formula(two[1])});
   }
-  return input;
 }
 
-OutputDefinition read_output_definition(const std::string& name, const JsonNode& node) {
-  node.allow_keys({"type", "shape", "file", "tolerance"});
-  OutputDefinition output{read_array(name, node)};
-  if (const auto tolerance = node.find("tolerance")) {
-    tolerance->allow_keys({"absolute", "relative"});
-    if (const auto part = tolerance->find("absolute")) output.absolute.emplace(*part);
-    if (const auto part = tolerance->find("relative")) output.relative.emplace(*part);
+Tolerance read_tolerance(const JsonNode& node) {
+  if (node.is_text() && node.text() == "auto") return {.is_derived = true};
+  if (!node.is_object()) throw node.error(R"(expected "auto", or "absolute" and "relative")");
+  node.allow_keys({"absolute", "relative"});
+  Tolerance tolerance;
+  if (const auto part = node.find("absolute")) tolerance.absolute = read_formula(*part);
+  if (const auto part = node.find("relative")) tolerance.relative = read_formula(*part);
+  return tolerance;
+}
+
+void declare_output(const std::string& name, const JsonNode& node, Definition& definition) {
+  node.allow_keys({"type", "shape", "file", "tolerance", "length"});
+  ArrayDeclarations& arrays = definition.info.arrays;
+  if (ArrayDeclaration* const input = arrays.find(name)) {
+    const ArrayDeclaration output = read_array(name, node, Role::out);
+    if (output.type != input->type ||
+        !std::ranges::equal(output.shape, input->shape, {}, &Formula::text, &Formula::text)) {
+      throw node.error(
+          "an input has that name too, so it is changed in place; give both one type and shape");
+    }
+    input->role = Role::in_place;
+  } else {
+    arrays.set(name, read_array(name, node, Role::out));
   }
-  return output;
+  if (const auto file = node.find("file")) definition.expected_files.set(name, file->path());
+  if (const auto rule = node.find("tolerance"))
+    definition.tolerances.set(name, read_tolerance(*rule));
+  if (const auto length = node.find("length")) arrays.at(name).length = length->text();
+}
+
+void require_counter(const ArrayDeclaration& array, const JsonNode& length,
+                     const ArrayDeclarations& arrays) {
+  if (array.shape.empty()) throw length.error("a single value has no length");
+  const ArrayDeclaration* const counter = arrays.find(array.length);
+  const auto is_one = [](const Formula& extent) { return extent.text() == "1"; };
+  if (counter == nullptr || !counter->is_output() || !counter->type || !counter->length.empty() ||
+      !is_integer(*counter->type) || !std::ranges::all_of(counter->shape, is_one)) {
+    throw length.error("'" + array.length + "' must be another output, of one integer");
+  }
 }
 
 /// Every value that the config or a preset gives to each parameter.
@@ -84,6 +115,7 @@ Named<std::vector<JsonNode>> settings_in(const JsonNode& config) {
 }
 
 Kind kind_of(const std::vector<JsonNode>& values) {
+  if (std::ranges::any_of(values, &JsonNode::is_boolean)) return Kind::boolean;
   if (std::ranges::any_of(values, &JsonNode::is_text)) return Kind::text;
   const auto is_integer = [](const JsonNode& value) { return parse_integer(value.word()); };
   return std::ranges::all_of(values, [&](const auto& v) { return is_integer(v).has_value(); })
@@ -94,16 +126,11 @@ Kind kind_of(const std::vector<JsonNode>& values) {
 /// The names in the shapes of all arrays, or only of the inputs that are never generated.
 std::vector<std::string> names_in_shapes(const Definition& definition, bool only_from_files) {
   std::vector<std::string> names;
-  const auto add = [&](const ArrayDefinition& array) {
+  for (const auto& [name, array] : definition.info.arrays) {
+    if (only_from_files && (!array.is_input() || definition.distributions.contains(name))) continue;
     for (const Formula& extent : array.shape) {
       names.insert(names.end(), extent.names().begin(), extent.names().end());
     }
-  };
-  for (const auto& [name, input] : definition.inputs) {
-    if (!only_from_files || !input.distribution) add(input);
-  }
-  for (const auto& [name, output] : definition.outputs) {
-    if (!only_from_files) add(output);
   }
   return names;
 }
@@ -126,10 +153,14 @@ void read_params(const JsonNode& config, Definition& definition) {
       spec.min = -std::numeric_limits<double>::infinity();
     }
     if (const auto details = described ? described->find(name) : std::nullopt) {
-      details->allow_keys({"help", "min", "max"});
+      details->allow_keys({"help", "min", "max", "choices"});
       if (const auto help = details->find("help")) spec.help = help->text();
       if (const auto min = details->find("min")) spec.min = min->number();
       if (const auto max = details->find("max")) spec.max = max->number();
+      if (const auto choices = details->find("choices")) {
+        if (spec.kind != Kind::text) throw choices->error("only a text parameter has choices");
+        for (const JsonNode& choice : choices->items()) spec.choices.push_back(choice.text());
+      }
     }
     for (const JsonNode& node : values) {
       const std::string word = node.word();
@@ -147,83 +178,61 @@ void read_params(const JsonNode& config, Definition& definition) {
 void require_known_names(const Definition& definition) {
   std::vector<std::string> numbers = names_in_shapes(definition, true);
   for (const ParamSpec& spec : definition.info.params) {
-    if (spec.kind != Kind::text && !has(numbers, spec.name)) numbers.push_back(spec.name);
+    if (spec.kind == Kind::integer || spec.kind == Kind::real) add_once(numbers, spec.name);
   }
   const auto require = [&](const Formula& formula) {
     for (const std::string& name : formula.names()) {
       if (has(numbers, name)) continue;
-      throw formula.source().error(unknown_name("numeric parameter", name, numbers).what());
+      throw formula.error(unknown_name("numeric parameter", name, numbers).what());
     }
   };
-  for (const auto& [name, input] : definition.inputs) {
-    std::ranges::for_each(input.shape, require);
-    if (!input.distribution) continue;
-    require(input.distribution->first);
-    require(input.distribution->second);
+  for (const auto& [name, array] : definition.info.arrays)
+    std::ranges::for_each(array.shape, require);
+  for (const auto& [name, distribution] : definition.distributions) {
+    require(distribution.first);
+    require(distribution.second);
   }
-  for (const auto& [name, output] : definition.outputs)
-    std::ranges::for_each(output.shape, require);
 
   for (const std::string& name : with_constants({}, DType::f32).names()) numbers.push_back(name);
-  std::vector<std::optional<Formula>> others{definition.bytes, definition.flops};
-  for (const auto& [name, output] : definition.outputs) {
-    others.insert(others.end(), {output.absolute, output.relative});
-  }
-  for (const std::optional<Formula>& formula : others) {
-    if (formula) require(*formula);
+  require(definition.info.bytes.value_or("0"));
+  require(definition.info.flops.value_or("0"));
+  for (const auto& [name, tolerance] : definition.tolerances) {
+    require(tolerance.absolute);
+    require(tolerance.relative);
   }
 }
 
 void read_arrays(const JsonNode& config, Definition& definition) {
-  bool has_precision = false;
-  for (const auto& [name, node] : config.at("inputs").members()) {
-    has_precision |= !definition.inputs.set(name, read_input_definition(name, node)).type;
+  const ArrayDeclarations& arrays = definition.info.arrays;
+  for (const char* side : {"inputs", "outputs"}) {
+    if (config.at(side).members().empty())
+      throw config.at(side).error("there must be at least one");
   }
-  for (const auto& [name, node] : config.at("outputs").members()) {
-    const OutputDefinition& output =
-        definition.outputs.set(name, read_output_definition(name, node));
-    if (!output.type && !has_precision) {
+  for (const auto& [name, node] : config.at("inputs").members())
+    declare_input(name, node, definition);
+  const bool has_precision =
+      std::ranges::any_of(arrays, [](const auto& input) { return !input.second.type; });
+  const Named<JsonNode> outputs = config.at("outputs").members();
+  for (const auto& [name, node] : outputs) declare_output(name, node, definition);
+  for (const auto& [name, node] : outputs) {
+    if (!arrays.at(name).type && !has_precision) {
       throw node.error(
           R"("float" is the type of the float inputs, and none has it; use f32 or f64)");
     }
-    if (definition.inputs.contains(name)) throw node.error("an input has that name too");
-    if (output.file.has_value() == definition.reference.has_value()) {
-      throw node.error(output.file ? R"(it has both a "file" and a "reference"; keep one)"
-                                   : R"(it needs a "file" of expected values, or a "reference")");
-    }
+    if (const auto length = node.find("length")) require_counter(arrays.at(name), *length, arrays);
   }
-  if (definition.inputs.empty()) throw config.at("inputs").error("there must be at least one");
-  if (definition.outputs.empty()) throw config.at("outputs").error("there must be at least one");
-  definition.info.inputs = definition.inputs.names();
-  definition.info.has_precision = has_precision;
 }
 
 void list_sources(Definition& definition) {
   std::vector<std::string>& sources = definition.info.sources;
   sources.push_back(definition.source.file());
-  const auto add_files = [&](const auto& arrays) {
-    for (const auto& [name, array] : arrays) {
-      if (array.file) sources.push_back(*array.file);
-    }
-  };
-  add_files(definition.inputs);
-  add_files(definition.outputs);
+  for (const auto* files : {&definition.input_files, &definition.expected_files}) {
+    for (const auto& [name, file] : *files) sources.push_back(file);
+  }
+  definition.info.has_fixed_answer = !definition.expected_files.empty();
 }
 
 }  // namespace
-
-ArraySpec ArrayDefinition::spec(const Params& params, DType precision) const {
-  ArraySpec array{.dtype = type.value_or(precision)};
-  for (const Formula& formula : shape) {
-    const double extent = formula(params);
-    if (extent < 0 || extent != std::trunc(extent) || extent > 0x1p53) {
-      throw formula.source().error(formula.source().word() + " comes to " + exact_text(extent) +
-                                   ", and an extent is a whole number from 0 to 2^53");
-    }
-    array.shape.push_back(static_cast<std::int64_t>(extent));
-  }
-  return array;
-}
 
 std::vector<std::string> definition_keys() {
   return {"summary",   "parameters", "inputs", "outputs",
@@ -240,8 +249,8 @@ Definition read_definition(const JsonNode& config) {
   const std::optional<JsonNode> summary = config.find("summary");
   definition.info.summary = summary ? summary->text() : "defined in " + config.file().string();
   if (const auto file = config.find("reference")) definition.reference = file->path();
-  if (const auto bytes = config.find("bytes")) definition.bytes.emplace(*bytes);
-  if (const auto flops = config.find("flops")) definition.flops.emplace(*flops);
+  if (const auto bytes = config.find("bytes")) definition.info.bytes = read_formula(*bytes);
+  if (const auto flops = config.find("flops")) definition.info.flops = read_formula(*flops);
   read_arrays(config, definition);
   list_sources(definition);
   read_params(config, definition);
@@ -249,19 +258,4 @@ Definition read_definition(const JsonNode& config) {
   return definition;
 }
 
-void require_plain_name(const std::string& name) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '-';
-  };
-  if (name.empty() || name[0] == '-' || !std::ranges::all_of(name, is_plain)) {
-    throw UsageError("'" + name + "' cannot be a name; use letters, digits, '_' and, inside, '-'");
-  }
-}
-
-Params with_constants(Params params, DType precision) {
-  params.set("u", unit_roundoff(precision));
-  params.set("float_bytes", size_of(precision));
-  return params;
-}
-
-}  // namespace bench::own
+}  // namespace bench

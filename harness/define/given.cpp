@@ -36,6 +36,19 @@ void for_each_element(const ArrayView& array, const Visit& visit) {
   });
 }
 
+/// The whole value of `name` at which a formula that is linear in it gives `extent`.
+std::optional<std::int64_t> solve(const Formula& formula, Params params, const std::string& name,
+                                  std::int64_t extent) {
+  constexpr double kFar = 1 << 20;  // Beyond the bend of a formula such as max(0, n - 2).
+  const auto at = [&](double value) {
+    params.set(name, value);
+    return formula(params);
+  };
+  const double root = std::round(kFar + (extent - at(kFar)) / (at(kFar + 1) - at(kFar)));
+  if (!(root >= 0 && root <= 0x1p53) || at(root) != extent) return std::nullopt;
+  return static_cast<std::int64_t>(root);
+}
+
 }  // namespace
 
 BadInput bad_element(std::string_view name, const ArrayView& array, std::int64_t position,
@@ -52,6 +65,54 @@ void follow_input(Request& request, std::string_view param, const ParamValue& va
                               setting_text(request, param) + " was set; leave that setting out");
   }
   request.params.set(param, value);
+}
+
+void follow_shapes(const ArrayDeclarations& arrays, Request& request) {
+  std::vector<std::string> decided;
+  // A bare name is the surest, and one extent's parameter may be needed to solve another's.
+  for (const bool only_bare_names : {true, false, false}) {
+    for (const auto& [name, array] : request.given) {
+      const std::vector<Formula>& formulas = arrays.at(name).shape;
+      const Shape shape = shape_at_rank(array, formulas.size());
+      if (shape.size() != formulas.size()) {
+        throw BadInput(name,
+                       "has shape " + shape_text(shape) + ", and the workload gives it " +
+                           (formulas.size() == 1 ? "a single column"
+                                                 : std::to_string(formulas.size()) + " axes"));
+      }
+      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        const Formula& formula = formulas[axis];
+        std::vector<std::string> open = formula.names();
+        std::erase_if(open, [&](const auto& p) { return std::ranges::count(decided, p) > 0; });
+        if (open.size() != 1 || formula.is_estimate()) continue;
+        if (only_bare_names && formula.text() != open[0]) continue;
+        if (const auto value = solve(formula, request.params, open[0], shape[axis])) {
+          follow_input(request, open[0], *value, name);
+          decided.push_back(open[0]);
+        }
+      }
+    }
+  }
+}
+
+Shape shape_at_rank(const Array& array, std::size_t rank) {
+  const Shape& shape = array.shape;
+  if (rank == 0 && array.size() == 1) return {};
+  if (rank == 1 && shape.size() == 2 && (shape[0] == 1 || shape[1] == 1)) return {array.size()};
+  return shape;
+}
+
+Array conform(const std::string& name, const Array& array, const ArraySpec& spec) {
+  if (shape_at_rank(array, spec.shape.size()) != spec.shape) {
+    throw BadInput(name, "has shape " + shape_text(array.shape) + ", and this case needs " +
+                             shape_text(spec.shape));
+  }
+  if (const std::optional<std::int64_t> unfit = first_unfit(array, spec.dtype)) {
+    throw bad_element(name, array, *unfit, ", which " + to_string(spec.dtype) + " cannot hold");
+  }
+  Array result = converted(array, spec.dtype);
+  result.shape = spec.shape;
+  return result;
 }
 
 void drop_params(Request& request, std::initializer_list<std::string_view> params,

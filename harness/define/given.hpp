@@ -20,6 +20,17 @@ BadInput bad_element(std::string_view name, const ArrayView& array, std::int64_t
 void follow_input(Request& request, std::string_view param, const ParamValue& value,
                   std::string_view input);
 
+/// Sets the parameters that the declared shapes of the given arrays decide: "n + 1" and 8 values
+/// give n = 7. Arrays that disagree are left for `conform` to refuse.
+void follow_shapes(const ArrayDeclarations& arrays, Request& request);
+
+/// A text file is always read as a table, so a column or a single cell stands for a lower rank.
+Shape shape_at_rank(const Array& array, std::size_t rank);
+
+/// The array in the type and shape of `spec`. Refused where that would change the shape's meaning,
+/// or a value by more than rounding.
+Array conform(const std::string& name, const Array& array, const ArraySpec& spec);
+
 /// Removes parameters that `input` leaves without effect, unless the user chose one.
 void drop_params(Request& request, std::initializer_list<std::string_view> params,
                  std::string_view input);

@@ -56,6 +56,9 @@ class Checking {
         show("shrinking a failure");
         const int in_a_row = finding->changes.empty() ? 1 : kRacesInARow;
         result.failure = example_of(plan.awkward ? shrunk(trial, in_a_row, watch, result) : trial);
+        if (const std::string& values = trial.request.values; !values.empty()) {
+          result.message = "on " + values + " values: " + result.message;
+        }
         return result;
       }
     }
@@ -84,8 +87,10 @@ class Checking {
 
   /// Keeps `result.message` true of the case that it returns.
   Case shrunk(Case smallest, int in_a_row, const Stopwatch& watch, CheckResult& result) {
+    Case base = base_;
+    base.request.values = smallest.request.values;
     const auto fails = [&](const Params& params) {
-      const std::optional<Case> candidate = case_with(base_, params, smallest.request.precision);
+      const std::optional<Case> candidate = case_with(base, params, smallest.request.precision);
       if (!candidate) return false;
       std::optional<Finding> finding;
       for (int time = 0; time < in_a_row; ++time) {

@@ -32,6 +32,7 @@ std::vector<Params> on_every_path(const Case& base, const Implementation& implem
 
 std::string identity_of(const Request& request) {
   std::string identity = request.precision ? to_string(*request.precision) : "";
+  identity += '\n' + request.values;
   for (const auto& [name, value] : request.params) identity += '\n' + to_string(value);
   return identity;
 }
@@ -85,6 +86,12 @@ std::vector<Case> trials_of(const Case& base, const Implementation& implementati
   if (plan.awkward) {
     for (const Params& changes : base.workload->awkward_cases(defaults)) {
       for (const std::optional<DType>& precision : precisions) add(changes, precision);
+    }
+    for (const std::string& values : base.workload->awkward_values()) {
+      if (!base.request.values.empty()) break;
+      Case changed = base;
+      changed.request.values = values;
+      for (const auto& precision : precisions) keep(case_with(changed, defaults, precision));
     }
   }
   for (std::int64_t number = 0; number < plan.random; ++number) {

@@ -59,18 +59,18 @@ PreparedCase::PreparedCase(Case which) : case_(std::move(which)) {
 
 const Reference& PreparedCase::reference() {
   if (!reference_) {
-    reference_ = case_.workload->make_reference(problem_.params, inputs_, case_.settings.coverage);
+    reference_ = case_.workload->make_reference(case_.request, inputs_, case_.settings.coverage);
   }
   return *reference_;
 }
 
 const PreparedCase::Variation* PreparedCase::variation() {
   if (!variation_) {
-    Variation made{case_.workload->vary(problem_.params, inputs_), nullptr};
+    Variation made{case_.workload->vary(case_.request, inputs_, 1), nullptr};
     if (!made.replaced.empty()) {
       Arrays varied = inputs_;
       varied.update(made.replaced);
-      made.reference = case_.workload->make_reference(problem_.params, varied, Coverage::brief);
+      made.reference = case_.workload->make_reference(case_.request, varied, Coverage::brief);
     }
     variation_ = std::move(made);
   }

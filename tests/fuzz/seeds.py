@@ -43,7 +43,7 @@ PTX = b""".extern .func (.param .b64 r) malloc(.param .b64 n);
 IMAGE = struct.pack("<HHIQ12xIIIQ", 1, 1, 48, 8, 90, 48, 2, 0) + b".entry k"
 
 SEEDS = {
-    "formula": [b'"2 * rows * (cols + 1)"', b'/**/ "max(ceil(n / 3), -log2(sqrt(1e3)))"', b"7"],
+    "formula": [b"2 * rows * (cols + 1)", b"~max(ceil(n / 3), -log2(sqrt(1e3)))", b"7"],
     "ptx": [PTX],
     "fatbin": [
         elf(

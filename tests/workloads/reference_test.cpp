@@ -40,7 +40,7 @@ class Answered {
         .implementation(name, "serial")
         .setup({request.params, specs_of(inputs), specs})
         ->run({views_of(inputs), views_of(outputs_)});
-    reference_ = workload.make_reference(request.params, inputs, coverage);
+    reference_ = workload.make_reference(request, inputs, coverage);
     EXPECT_EQ(reference_->check(outputs_, 1).message(), "");
   }
 

@@ -57,54 +57,52 @@ Array make_ids(const Request& request) {
                                 [](std::int64_t row) { return row; });
 }
 
+WorkloadInfo declaration() {
+  return {.name = "cosine",
+          .summary = "each vector's most similar other vector",
+          .params = {{.name = "count", .help = "vectors", .is_size = true},
+                     {.name = "dim", .help = "values in a vector", .min = 1, .is_size = true},
+                     {.name = "seed", .help = "seed of the vectors"},
+                     {.name = "among",
+                      .help = "a row's candidates: every other row, or those before it",
+                      .kind = ParamSpec::Kind::text,
+                      .choices = {"all", "earlier"}},
+                     distribution_param(),
+                     tensor_cores_param()},
+          .arrays = {{"vectors", {Role::in, kFloat, {"count", "dim"}}},
+                     {"ids", {Role::in, DType::i64, {"count"}}},
+                     {"match", {Role::out, DType::i64, {"count"}}},
+                     {"match_id", {Role::out, DType::i64, {"count"}}},
+                     {"similarity", {Role::out, kFloat, {"count"}}}},
+          // Similarity is symmetric, so either choice of `among` needs each pair once.
+          .flops = "count * max(0, count - 1) * dim"};
+}
+
 class Cosine final : public Workload {
  public:
-  const WorkloadInfo& info() const override { return info_; }
+  Cosine() : Workload(declaration()) {}
 
-  Footprint plan(Request& request) const override {
-    const Array* vectors = request.given.find("vectors");
-    if (vectors != nullptr) {
+  void settle(Request& request) const override {
+    if (const Array* vectors = request.given.find("vectors")) {
       require_table("vectors", *vectors);
-      follow_input(request, "count", vectors->shape[0], "vectors");
-      follow_input(request, "dim", vectors->shape[1], "vectors");
+      if (request.given.contains("ids")) require_one_per_row(request, "ids", "vectors");
       drop_params(request, {"seed", "distribution"}, "vectors");
     }
-    if (const Array* ids = request.given.find("ids")) {
-      if (vectors != nullptr) require_one_per_row(request, "ids", "vectors");
-      follow_input(request, "count", column_length("ids", *ids), "ids");
-    }
-    const double count = request.params.real("count");
-    const double value_bytes = size_of(*request.precision);
-    return {.input_bytes = count * (request.params.real("dim") * value_bytes + 8),
-            .output_bytes = count * (16 + value_bytes)};
+    follow_shapes(info().arrays, request);
   }
 
   Arrays make_inputs(const Request& request) const override {
     return {{"vectors", make_vectors(request)}, {"ids", make_ids(request)}};
   }
 
-  ArraySpecs output_specs(const Params& /*params*/, const Arrays& inputs) const override {
-    const Array& vectors = inputs.at("vectors");
-    const Shape rows{vectors.shape[0]};
-    return {{"match", {DType::i64, rows}},
-            {"match_id", {DType::i64, rows}},
-            {"similarity", {vectors.dtype, rows}}};
-  }
-
-  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
-    // Similarity is symmetric, so either choice of `among` needs each pair once.
-    const double count = params.real("count");
-    const double pairs = count * std::max(0.0, count - 1) / 2;
-    return {.bytes = total_bytes(specs_of(inputs)) + total_bytes(outputs),
-            .flops = 2 * pairs * params.real("dim")};
-  }
-
-  std::unique_ptr<Reference> make_reference(const Params& params, const Arrays& inputs,
+  std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,
                                             Coverage coverage) const override {
-    return cosine::make_reference(inputs, among_of(params), coverage);
+    return cosine::make_reference(inputs, among_of(request.params), coverage);
   }
 
-  Arrays vary(const Params& params, const Arrays& inputs) const override {
+  Arrays vary(const Request& request, const Arrays& inputs,
+              std::uint64_t /*round*/) const override {
+    const Params& params = request.params;
     if (params.integer("count") < 2) return {};
     // The ids move too, so that even generated ones are not the row numbers.
     return {{"vectors", rotate_rows(inputs.at("vectors"))}, {"ids", rotate_rows(inputs.at("ids"))}};
@@ -117,21 +115,6 @@ class Cosine final : public Workload {
   Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
     return cosine::random_case(seed);
   }
-
- private:
-  WorkloadInfo info_{
-      .name = "cosine",
-      .summary = "each vector's most similar other vector",
-      .params = {{.name = "count", .help = "vectors", .is_size = true},
-                 {.name = "dim", .help = "values in a vector", .min = 1, .is_size = true},
-                 {.name = "seed", .help = "seed of the vectors"},
-                 {.name = "among",
-                  .help = "a row's candidates: every other row, or those before it",
-                  .kind = ParamSpec::Kind::text,
-                  .choices = {"all", "earlier"}},
-                 distribution_param(),
-                 tensor_cores_param()},
-      .inputs = {"vectors", "ids"}};
 };
 
 const Registration kWorkload(std::make_shared<const Cosine>());

@@ -52,14 +52,51 @@ Array make_input(const Request& request, std::size_t number) {
   return draw_points({.distribution = distribution}, spec, random);
 }
 
+ArrayDeclarations arrays_of(const std::vector<Formula>& shape) {
+  const ArrayDeclaration input{Role::in, kFloat, shape};
+  return {{"xx", input}, {"yy", input}, {"xy", input}, {"out", {Role::out, kFloat, shape}}};
+}
+
+WorkloadInfo declaration() {
+  return {.name = "elementwise",
+          .summary = "the smaller eigenvalue of [[xx, xy], [xy, yy]], for every element",
+          .params = {{.name = "rows", .help = "rows of each array", .is_size = true},
+                     {.name = "cols", .help = "columns of each array", .is_size = true},
+                     {.name = "seed", .help = "seed of the inputs"},
+                     {.name = "distribution",
+                      .help = "how generated values are spread",
+                      .kind = ParamSpec::Kind::text,
+                      .choices = {kDistributions.begin(), kDistributions.end()}}},
+          .arrays = arrays_of({"rows", "cols"})};
+}
+
 class Elementwise final : public Workload {
  public:
-  const WorkloadInfo& info() const override { return info_; }
+  Elementwise() : Workload(declaration()) {}
 
-  Footprint plan(Request& request) const override {
-    if (!request.given.empty()) follow_shapes(request);
-    const double bytes = total_bytes({{"out", {*request.precision, shape_of(request)}}});
-    return {.input_bytes = 3 * bytes, .output_bytes = bytes};
+  void settle(Request& request) const override {
+    if (request.given.empty()) return;
+    const auto& [first, model] = *request.given.begin();
+    for (const auto& [name, array] : request.given) {
+      if (array.shape == model.shape) continue;
+      throw BadInput(name, "has shape " + shape_text(array.shape) + " and '" + first + "' has " +
+                               shape_text(model.shape) + "; all three need the same shape");
+    }
+    if (model.shape.size() == 2) {
+      follow_shapes(info().arrays, request);
+    } else {
+      drop_params(request, {"rows", "cols"}, first);
+    }
+    if (request.given.size() == kInputs.size()) {
+      drop_params(request, {"seed", "distribution"}, first);
+    }
+  }
+
+  /// Given arrays can have any rank.
+  ArrayDeclarations arrays(const Request& request) const override {
+    if (request.params.contains("rows")) return info().arrays;
+    const Shape shape = shape_of(request);
+    return arrays_of(std::vector<Formula>(shape.begin(), shape.end()));
   }
 
   Arrays make_inputs(const Request& request) const override {
@@ -81,12 +118,13 @@ class Elementwise final : public Workload {
             .flops = kFlopsPerElement * inputs.at("xx").size()};
   }
 
-  std::unique_ptr<Reference> make_reference(const Params& /*params*/, const Arrays& inputs,
+  std::unique_ptr<Reference> make_reference(const Request& /*request*/, const Arrays& inputs,
                                             Coverage /*coverage*/) const override {
     return elementwise::make_reference(inputs);
   }
 
-  Arrays vary(const Params& /*params*/, const Arrays& inputs) const override {
+  Arrays vary(const Request& /*request*/, const Arrays& inputs,
+              std::uint64_t /*round*/) const override {
     const Array& xx = inputs.at("xx");
     if (xx.size() == 0) return {};
     // The answer rises with xx, so any other xx gives another answer.
@@ -105,36 +143,6 @@ class Elementwise final : public Workload {
   Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
     return elementwise::random_case(seed);
   }
-
- private:
-  static void follow_shapes(Request& request) {
-    const auto& [first, model] = *request.given.begin();
-    for (const auto& [name, array] : request.given) {
-      if (array.shape == model.shape) continue;
-      throw BadInput(name, "has shape " + shape_text(array.shape) + " and '" + first + "' has " +
-                               shape_text(model.shape) + "; all three need the same shape");
-    }
-    if (model.shape.size() == 2) {
-      follow_input(request, "rows", model.shape[0], first);
-      follow_input(request, "cols", model.shape[1], first);
-    } else {
-      drop_params(request, {"rows", "cols"}, first);
-    }
-    if (request.given.size() == kInputs.size()) {
-      drop_params(request, {"seed", "distribution"}, first);
-    }
-  }
-
-  WorkloadInfo info_{.name = "elementwise",
-                     .summary = "the smaller eigenvalue of [[xx, xy], [xy, yy]], for every element",
-                     .params = {{.name = "rows", .help = "rows of each array", .is_size = true},
-                                {.name = "cols", .help = "columns of each array", .is_size = true},
-                                {.name = "seed", .help = "seed of the inputs"},
-                                {.name = "distribution",
-                                 .help = "how generated values are spread",
-                                 .kind = ParamSpec::Kind::text,
-                                 .choices = {kDistributions.begin(), kDistributions.end()}}},
-                     .inputs = {kInputs.begin(), kInputs.end()}};
 };
 
 const Registration kWorkload(std::make_shared<const Elementwise>());

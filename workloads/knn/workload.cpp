@@ -25,39 +25,32 @@ std::int64_t count_classes(const Array& given) {
   return values.empty() ? 1 : std::ranges::max(values) + 1;
 }
 
-void follow_tables(Request& request) {
+void require_matching_shapes(const Request& request) {
   const Array* train = request.given.find("train");
   const Array* queries = request.given.find("queries");
-  if (train != nullptr) {
-    require_table("train", *train);
-    follow_input(request, "train_size", train->shape[0], "train");
-    follow_input(request, "dim", train->shape[1], "train");
+  if (train != nullptr) require_table("train", *train);
+  if (queries != nullptr) require_table("queries", *queries);
+  if (train == nullptr) return;
+  if (queries != nullptr && train->shape[1] != queries->shape[1]) {
+    throw BadInput("queries", "has " + std::to_string(queries->shape[1]) +
+                                  " columns and 'train' has " + std::to_string(train->shape[1]) +
+                                  "; both need the same dim");
   }
-  if (queries != nullptr) {
-    require_table("queries", *queries);
-    if (train != nullptr && train->shape[1] != queries->shape[1]) {
-      throw BadInput("queries", "has " + std::to_string(queries->shape[1]) +
-                                    " columns and 'train' has " + std::to_string(train->shape[1]) +
-                                    "; both need the same dim");
-    }
-    follow_input(request, "query_size", queries->shape[0], "queries");
-    follow_input(request, "dim", queries->shape[1], "queries");
-    drop_params(request, {"seed_query"}, "queries");
-  }
-  if (train != nullptr) drop_params(request, {"seed_train"}, "train");
-  if (train != nullptr && queries != nullptr) drop_params(request, {"distribution"}, "train");
+  if (request.given.contains("labels")) require_one_per_row(request, "labels", "train");
 }
 
-void follow_labels(Request& request) {
+void follow_contents(Request& request) {
   const bool has_train = request.given.contains("train");
-  const Array* labels = request.given.find("labels");
-  if (labels == nullptr) {
-    if (has_train) follow_input(request, "classes", 1, "train");
-    return;
+  if (has_train) drop_params(request, {"seed_train"}, "train");
+  if (request.given.contains("queries")) {
+    drop_params(request, {"seed_query"}, "queries");
+    if (has_train) drop_params(request, {"distribution"}, "train");
   }
-  if (has_train) require_one_per_row(request, "labels", "train");
-  follow_input(request, "train_size", column_length("labels", *labels), "labels");
-  follow_input(request, "classes", count_classes(*labels), "labels");
+  if (const Array* labels = request.given.find("labels")) {
+    follow_input(request, "classes", count_classes(*labels), "labels");
+  } else if (has_train) {
+    follow_input(request, "classes", 1, "train");
+  }
 }
 
 Array make_table(const Request& request, std::string_view name, std::string_view size_param,
@@ -87,65 +80,8 @@ Array make_labels(const Request& request) {
                        params.integer("train_size"));
 }
 
-class Knn final : public Workload {
- public:
-  const WorkloadInfo& info() const override { return info_; }
-
-  Footprint plan(Request& request) const override {
-    follow_tables(request);
-    follow_labels(request);
-    const Params& params = request.params;
-    if (params.integer("k") > params.integer("train_size")) {
-      throw UsageError("k is " + to_string(params.at("k")) + ", but there are only " +
-                       to_string(params.at("train_size")) + " training rows; lower k with --set");
-    }
-    const double train_size = params.real("train_size");
-    const double query_size = params.real("query_size");
-    const double row_bytes = params.real("dim") * size_of(*request.precision);
-    return {.input_bytes = (train_size + query_size) * row_bytes + 8 * train_size,
-            .output_bytes = 8 * query_size * (params.real("k") + 1)};
-  }
-
-  Arrays make_inputs(const Request& request) const override {
-    return {{"train", make_table(request, "train", "train_size", "seed_train")},
-            {"labels", make_labels(request)},
-            {"queries", make_table(request, "queries", "query_size", "seed_query")}};
-  }
-
-  ArraySpecs output_specs(const Params& params, const Arrays& inputs) const override {
-    const std::int64_t queries = inputs.at("queries").shape[0];
-    return {{"neighbors", {DType::i64, {queries, params.integer("k")}}},
-            {"predictions", {DType::i64, {queries}}}};
-  }
-
-  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
-    return {
-        .bytes = total_bytes(specs_of(inputs)) + total_bytes(outputs),
-        .flops = 2 * params.real("query_size") * params.real("train_size") * params.real("dim")};
-  }
-
-  std::unique_ptr<Reference> make_reference(const Params& params, const Arrays& inputs,
-                                            Coverage coverage) const override {
-    return knn::make_reference(inputs, params.integer("k"), coverage);
-  }
-
-  Arrays vary(const Params& params, const Arrays& inputs) const override {
-    if (params.integer("train_size") == 1 || params.integer("query_size") == 0) return {};
-    Arrays varied;
-    for (const auto& [name, array] : inputs) varied.set(name, rotate_rows(array));
-    return varied;
-  }
-
-  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
-    return knn::awkward_cases();
-  }
-
-  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
-    return knn::random_case(seed);
-  }
-
- private:
-  WorkloadInfo info_{
+WorkloadInfo declaration() {
+  return {
       .name = "knn",
       .summary = "k-nearest-neighbour classification",
       .params = {{.name = "train_size", .help = "training rows", .min = 1, .is_size = true},
@@ -161,7 +97,56 @@ class Knn final : public Workload {
                  {.name = "seed_query", .help = "seed of queries", .max = kLargestSeed},
                  distribution_param(),
                  tensor_cores_param()},
-      .inputs = {"train", "labels", "queries"}};
+      .arrays = {{"train", {Role::in, kFloat, {"train_size", "dim"}}},
+                 {"labels", {Role::in, DType::i64, {"train_size"}}},
+                 {"queries", {Role::in, kFloat, {"query_size", "dim"}}},
+                 {"neighbors", {Role::out, DType::i64, {"query_size", "k"}}},
+                 {"predictions", {Role::out, DType::i64, {"query_size"}}}},
+      .flops = "2 * query_size * train_size * dim"};
+}
+
+class Knn final : public Workload {
+ public:
+  Knn() : Workload(declaration()) {}
+
+  void settle(Request& request) const override {
+    require_matching_shapes(request);
+    follow_shapes(info().arrays, request);
+    follow_contents(request);
+    const Params& params = request.params;
+    if (params.integer("k") > params.integer("train_size")) {
+      throw UsageError("k is " + to_string(params.at("k")) + ", but there are only " +
+                       to_string(params.at("train_size")) + " training rows; lower k with --set");
+    }
+  }
+
+  Arrays make_inputs(const Request& request) const override {
+    return {{"train", make_table(request, "train", "train_size", "seed_train")},
+            {"labels", make_labels(request)},
+            {"queries", make_table(request, "queries", "query_size", "seed_query")}};
+  }
+
+  std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,
+                                            Coverage coverage) const override {
+    return knn::make_reference(inputs, request.params.integer("k"), coverage);
+  }
+
+  Arrays vary(const Request& request, const Arrays& inputs,
+              std::uint64_t /*round*/) const override {
+    const Params& params = request.params;
+    if (params.integer("train_size") == 1 || params.integer("query_size") == 0) return {};
+    Arrays varied;
+    for (const auto& [name, array] : inputs) varied.set(name, rotate_rows(array));
+    return varied;
+  }
+
+  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
+    return knn::awkward_cases();
+  }
+
+  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
+    return knn::random_case(seed);
+  }
 };
 
 const Registration kWorkload(std::make_shared<const Knn>());

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "harness/core/registry.hpp"
 #include "harness/data/parallel.hpp"
@@ -25,7 +26,7 @@ std::int64_t count_sequences(const Request& request, std::string_view offsets) {
   return length - 1;
 }
 
-Extent follow_given(Request& request) {
+void follow_given(Request& request) {
   for (const char* name : {"outer", "inner", "values"}) {
     if (request.given.contains(name)) continue;
     throw BadInput(name, "is missing; give outer, inner and values together, or one file as lists");
@@ -41,8 +42,24 @@ Extent follow_given(Request& request) {
   follow_input(request, "index_type", is_narrow ? "int32" : "int64", "outer");
   follow_input(request, "value_type", numpy_name(values.dtype), "values");
   drop_params(request, {"pattern", "seed", "unused"}, "outer");
+}
+
+Extent extent_of(const Request& request) {
+  if (request.given.empty()) return estimate_extent(request.params);
   return {.lists = static_cast<double>(count_sequences(request, "inner")),
-          .values = static_cast<double>(column_length("values", values))};
+          .values = static_cast<double>(column_length("values", request.given.at("values")))};
+}
+
+/// The outputs of a slice that takes this many lists and values.
+ArrayDeclarations outputs_of(Kind kind, DType index, DType value, const Extent& taken) {
+  const ArrayDeclaration row_starts{Role::out, index, {"rows"}};
+  const ArrayDeclaration row_offsets{Role::out, index, {"rows + 1"}};
+  const ArrayDeclaration items{Role::out, value, {Formula(taken.values)}};
+  if (kind == Kind::list_view) return {{"starts", row_starts}, {"stops", row_starts}};
+  if (kind != Kind::range) return {{"offsets", row_offsets}, {"items", items}};
+  return {{"row_offsets", row_offsets},
+          {"offsets", {Role::out, index, {Formula(taken.lists + 1)}}},
+          {"items", items}};
 }
 
 /// `target` says in words what the offsets point into, of which there are `limit`.
@@ -76,84 +93,15 @@ Arrays checked_inputs(Arrays inputs) {
   return {{"outer", inputs.at("outer")}, {"inner", inner}, {"values", inputs.at("values")}};
 }
 
-class Ragged final : public Workload {
- public:
-  const WorkloadInfo& info() const override { return info_; }
+ParamSpec choice(std::string name, std::string help, std::vector<std::string> choices) {
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .kind = ParamSpec::Kind::text,
+          .choices = std::move(choices)};
+}
 
-  Footprint plan(Request& request) const override {
-    const Params& params = request.params;
-    const Kind kind = slice_of(params).kind;
-    const Extent extent = request.given.empty() ? estimate_extent(params) : follow_given(request);
-    const double index_bytes = size_of(parse_dtype(params.text("index_type")));
-    const double row_bytes = index_bytes * (params.real("rows") + 1);
-    const double list_bytes = index_bytes * (extent.lists + 1);
-    const double value_bytes = size_of(parse_dtype(params.text("value_type"))) * extent.values;
-    const double packed_bytes = row_bytes + (kind == Kind::range ? list_bytes : 0) + value_bytes;
-    return {.input_bytes = row_bytes + list_bytes + value_bytes,
-            .output_bytes = kind == Kind::list_view ? 2 * row_bytes : packed_bytes};
-  }
-
-  Arrays make_inputs(const Request& request) const override {
-    if (request.given.empty()) return generate_lists(request.params);
-    if (request.params.text("index_type") == "int32") {
-      return checked_inputs<std::int32_t>(request.given);
-    }
-    return checked_inputs<std::int64_t>(request.given);
-  }
-
-  ArraySpecs output_specs(const Params& params, const Arrays& inputs) const override {
-    const Slice slice = slice_of(params);
-    const Taken taken = count_taken(inputs, slice);
-    const DType index = inputs.at("outer").dtype;
-    const std::int64_t rows = inputs.at("outer").size() - 1;
-    const ArraySpec items{inputs.at("values").dtype, {taken.values}};
-    if (slice.kind == Kind::list_view) {
-      return {{"starts", {index, {rows}}}, {"stops", {index, {rows}}}};
-    }
-    if (slice.kind == Kind::range) {
-      return {{"row_offsets", {index, {rows + 1}}},
-              {"offsets", {index, {taken.lists + 1}}},
-              {"items", items}};
-    }
-    return {{"offsets", {index, {rows + 1}}}, {"items", items}};
-  }
-
-  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
-    const Array& inner = inputs.at("inner");
-    const Taken taken = count_taken(inputs, slice_of(params));
-    // A list needs two offsets, which neighbouring lists share.
-    const std::int64_t offsets_read = std::min(2 * taken.lists, inner.size());
-    const std::int64_t value_bytes = outputs.contains("items") ? outputs.at("items").bytes() : 0;
-    return {.bytes = inputs.at("outer").bytes() + offsets_read * size_of(inner.dtype) +
-                     value_bytes + total_bytes(outputs)};
-  }
-
-  std::unique_ptr<Reference> make_reference(const Params& params, const Arrays& inputs,
-                                            Coverage /*coverage*/) const override {
-    return ragged::make_reference(inputs, slice_of(params));
-  }
-
-  Arrays vary(const Params& params, const Arrays& inputs) const override {
-    return varied(inputs, slice_of(params));
-  }
-
-  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
-    return ragged::awkward_cases();
-  }
-
-  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
-    return ragged::random_case(seed);
-  }
-
- private:
-  static ParamSpec choice(std::string name, std::string help, std::vector<std::string> choices) {
-    return {.name = std::move(name),
-            .help = std::move(help),
-            .kind = ParamSpec::Kind::text,
-            .choices = std::move(choices)};
-  }
-
-  WorkloadInfo info_{
+WorkloadInfo declaration() {
+  return {
       .name = "ragged",
       .summary = "slicing lists of lists, as Awkward Array does",
       .params = {{.name = "rows", .help = "rows, each a list of lists", .is_size = true},
@@ -167,8 +115,78 @@ class Ragged final : public Workload {
                   .help = "lists and values at each end that no row uses",
                   .is_size = true},
                  {.name = "seed", .help = "seed of the lengths"}},
-      .inputs = {"outer", "inner", "values", "lists"},
-      .has_precision = false};
+      .inputs = {"outer", "inner", "values", "lists"}};
+}
+
+class Ragged final : public Workload {
+ public:
+  Ragged() : Workload(declaration()) {}
+
+  void settle(Request& request) const override {
+    if (!request.given.empty()) follow_given(request);
+  }
+
+  ArrayDeclarations arrays(const Request& request) const override {
+    const Kind kind = slice_of(request.params).kind;
+    const DType index = parse_dtype(request.params.text("index_type"));
+    const DType value = parse_dtype(request.params.text("value_type"));
+    const Extent extent = extent_of(request);
+    const Extent most{.lists = std::ceil(extent.lists), .values = std::ceil(extent.values)};
+    ArrayDeclarations all{{"outer", {Role::in, index, {"rows + 1"}}},
+                          {"inner", {Role::in, index, {Formula(most.lists + 1)}}},
+                          {"values", {Role::in, value, {Formula(most.values)}}}};
+    all.update(outputs_of(kind, index, value, most));
+    return all;
+  }
+
+  Arrays make_inputs(const Request& request) const override {
+    if (request.given.empty()) return generate_lists(request.params);
+    if (request.params.text("index_type") == "int32") {
+      return checked_inputs<std::int32_t>(request.given);
+    }
+    return checked_inputs<std::int64_t>(request.given);
+  }
+
+  ArraySpecs output_specs(const Params& params, const Arrays& inputs) const override {
+    const Slice slice = slice_of(params);
+    const Taken taken = count_taken(inputs, slice);
+    const Extent extent{static_cast<double>(taken.lists), static_cast<double>(taken.values)};
+    ArraySpecs specs;
+    for (const auto& [name, array] :
+         outputs_of(slice.kind, inputs.at("outer").dtype, inputs.at("values").dtype, extent)) {
+      specs.set(name, array.spec(params, DType::f32));
+    }
+    return specs;
+  }
+
+  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
+    const Array& inner = inputs.at("inner");
+    const Taken taken = count_taken(inputs, slice_of(params));
+    // A list needs two offsets, which neighbouring lists share.
+    const std::int64_t offsets_read = std::min(2 * taken.lists, inner.size());
+    const std::int64_t value_bytes = outputs.contains("items") ? outputs.at("items").bytes() : 0;
+    return {.bytes = inputs.at("outer").bytes() + offsets_read * size_of(inner.dtype) +
+                     value_bytes + total_bytes(outputs)};
+  }
+
+  std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,
+                                            Coverage /*coverage*/) const override {
+    return ragged::make_reference(inputs, slice_of(request.params));
+  }
+
+  Arrays vary(const Request& request, const Arrays& inputs,
+              std::uint64_t /*round*/) const override {
+    const Params& params = request.params;
+    return varied(inputs, slice_of(params));
+  }
+
+  std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {
+    return ragged::awkward_cases();
+  }
+
+  Params random_case(const Params& /*defaults*/, std::uint64_t seed) const override {
+    return ragged::random_case(seed);
+  }
 };
 
 const Registration kWorkload(std::make_shared<const Ragged>());

@@ -1,4 +1,4 @@
-#include "harness/define/formula.hpp"
+#include "harness/core/formula.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -7,7 +7,7 @@
 
 #include "harness/core/text.hpp"
 
-namespace bench::own {
+namespace bench {
 namespace {
 
 using Value = std::function<double(const Params&)>;
@@ -117,18 +117,24 @@ class Parser {
 
 }  // namespace
 
-Formula::Formula(const JsonNode& source) : source_(source) {
-  const std::string text = source.word();
-  if (text.size() > kMaxLength) {
-    throw source.error("a formula has at most " + std::to_string(kMaxLength) + " characters");
+Formula::Formula(std::string text, std::string place)
+    : text_(std::move(text)), place_(std::move(place)) {
+  if (text_.size() > kMaxLength) {
+    throw error("a formula has at most " + std::to_string(kMaxLength) + " characters");
   }
-  value_ = source.blame([&] { return Parser(text, names_).whole(); });
+  try {
+    value_ = Parser(std::string_view(text_).substr(is_estimate() ? 1 : 0), names_).whole();
+  } catch (const UsageError& cause) {
+    throw error(cause.what());
+  }
 }
+
+Formula::Formula(double value) : Formula(exact_text(value), "") {}
 
 double Formula::operator()(const Params& values) const {
   const double value = value_(values);
-  if (!std::isfinite(value)) throw source_.error(source_.word() + " comes to " + exact_text(value));
+  if (!std::isfinite(value)) throw error(text_ + " comes to " + exact_text(value));
   return value;
 }
 
-}  // namespace bench::own
+}  // namespace bench

@@ -1,0 +1,160 @@
+#include "harness/define/experiments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/data/convert.hpp"
+#include "harness/data/parallel.hpp"
+#include "harness/data/random.hpp"
+
+namespace bench {
+namespace {
+
+class Experiments {
+ public:
+  Experiments(const Question& question, const Arrays& exact, Named<Expectation>& expectations)
+      : question_(question),
+        wide_(question.widened()),
+        exact_(exact),
+        expectations_(expectations) {}
+
+  /// The reference in the working precision.
+  void find_own_error() {
+    if (specs_of(wide_) == specs_of(question_.inputs)) return;
+    const std::optional<Arrays> own = question_.try_answer_to(question_.inputs, exact_);
+    if (!own) return;
+    for (auto& [name, expectation] : expectations_) {
+      const Array output = padded(own->at(name), expectation.rounded());
+      if (!expectation.truth()) {
+        expectation.alternative = output;
+        continue;
+      }
+      const Errors errors = expectation.truth()->errors_of(output);
+      Spread& own_error = expectation.evidence.own;
+      own_error = {std::max(own_error.rms, errors.rms), std::max(own_error.max, errors.max)};
+    }
+  }
+
+  /// Moves every input value up or down at random, by far less than f32 can tell.
+  void find_slope() {
+    constexpr double kStep = 0x1p-44;
+    std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
+    for_each_float([&](Expectation& it, const std::string&) {
+      fewest = std::min(fewest, it.truth()->size());
+    });
+    const auto is_wide = [](const auto& input) {
+      return part_type(input.second.dtype) == DType::f64;
+    };
+    if (std::ranges::none_of(wide_, is_wide)) return;
+    // One output value is one sample of a random sum, and may be near 0 by chance.
+    const int draws = fewest < 8 ? 8 : 1;
+    for (int draw = 0; draw < draws; ++draw) {
+      const auto moved = question_.try_answer_to(jittered(kStep, Random(draw)), exact_);
+      if (!moved) return;
+      for_each_float([&](Expectation& it, const std::string& name) {
+        // A slope beyond this leaves no digit of the output's type right.
+        const bool is_f64 = part_type(it.rounded().dtype) == DType::f64;
+        const Spread slope = it.truth()->slope_to(widest_of(*moved, name), kStep,
+                                                  kStep * (is_f64 ? 0x1p32 : 0x1p20));
+        Spread& mean = it.evidence.slope;
+        mean = {std::hypot(mean.rms, slope.rms / std::sqrt(draws)),
+                std::hypot(mean.max, slope.max / std::sqrt(draws))};
+      });
+    }
+  }
+
+  /// If one value of an input of n reaches a share s of the output, n * s go into each.
+  void find_depth() {
+    constexpr std::size_t kMostInputs = 3;
+    constexpr std::int64_t kShallow = 16;
+    std::vector<std::string> names = question_.float_inputs();
+    names.resize(std::min(names.size(), kMostInputs));
+    for (const std::string& input : names) {
+      const std::int64_t size = wide_.at(input).size();
+      if (size <= kShallow) return;
+      // The first choice may be a zero, or masked.
+      for (const double place : {0.382, 0.618, 0.854}) {
+        if (nudge_reaches_output(input, static_cast<std::int64_t>(place * size))) break;
+      }
+    }
+  }
+
+ private:
+  template <class Visit>
+  void for_each_float(const Visit& visit) {
+    for (auto& [name, expectation] : expectations_) {
+      if (expectation.truth()) visit(expectation, name);
+    }
+  }
+
+  Array widest_of(const Arrays& answer, const std::string& name) const {
+    return converted(answer.at(name), widest(expectations_.at(name).rounded().dtype));
+  }
+
+  Arrays jittered(double step, Random random) const {
+    Arrays moved = wide_;
+    for (auto& [name, array] : moved) {
+      random = random.fork(0);
+      if (part_type(array.dtype) != DType::f64) continue;
+      array = array.clone();
+      double* const values = array.parts().as<double>();
+      for_each_block(array.parts().size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t i = begin; i < end; ++i) {
+          values[i] *= random.bits(i) % 2 == 0 ? 1 + step : 1 - step;
+        }
+      });
+    }
+    return moved;
+  }
+
+  bool nudge_reaches_output(const std::string& input, std::int64_t position) {
+    Arrays moved = wide_;
+    const Array& array = moved.set(input, wide_.at(input).clone());
+    const double nudged = 0.875 * static_cast<double>(array.number(position));
+    from_doubles(array.dtype, &nudged, 1, array.address_of(position));
+    const std::optional<Arrays> answer = question_.try_answer_to(moved, exact_);
+    if (!answer) return false;
+    bool reaches = false;
+    for_each_float([&](Expectation& it, const std::string& name) {
+      const double share = it.truth()->share_changed_in(widest_of(*answer, name));
+      it.evidence.depth = std::max(it.evidence.depth, share * array.size());
+      reaches = reaches || share > 0;
+    });
+    return reaches;
+  }
+
+  const Question& question_;
+  Arrays wide_;
+  const Arrays& exact_;
+  Named<Expectation>& expectations_;
+};
+
+}  // namespace
+
+void gather_evidence(const Question& question, const Arrays& exact, Named<double>& depths,
+                     Named<Expectation>& expectations) {
+  if (!question.definition().info.has_fixed_answer) {
+    Experiments experiments(question, exact, expectations);
+    experiments.find_own_error();
+    if (std::ranges::any_of(expectations,
+                            [](const auto& it) { return it.second.truth().has_value(); })) {
+      experiments.find_slope();
+      if (depths.empty()) experiments.find_depth();
+    }
+  }
+  double largest_input = 0;
+  for (const auto& [name, input] : question.inputs) {
+    largest_input = std::max<double>(largest_input, input.size());
+  }
+  for (auto& [name, expectation] : expectations) {
+    Evidence& evidence = expectation.evidence;
+    // Values that were only moved, as by a sort, were summed by nobody.
+    const bool is_moved = evidence.own.rms == 0 && evidence.slope.rms > 0 &&
+                          part_type(expectation.rounded().dtype) != DType::f64;
+    const double per_output = largest_input / std::max<double>(1, expectation.rounded().size());
+    if (!depths.contains(name)) depths.set(name, std::max(evidence.depth, per_output));
+    evidence.depth = is_moved ? 1 : depths.at(name);
+  }
+}
+
+}  // namespace bench

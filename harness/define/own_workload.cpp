@@ -1,0 +1,251 @@
+#include "harness/define/own_workload.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/core/host.hpp"
+#include "harness/core/registry.hpp"
+#include "harness/core/text.hpp"
+#include "harness/define/given.hpp"
+#include "harness/define/judge.hpp"
+#include "harness/define/other_values.hpp"
+#include "harness/define/texture.hpp"
+
+namespace bench {
+namespace {
+
+/// At sizes below this, every right value may be near 0 by chance.
+constexpr std::int64_t kTinySize = 64;
+
+/// The shape that a given array must have, where the declared one was only inferred. It is held to
+/// extents such as "rows + 1" and to constant ones; the others, such as a count of non-zeros, are
+/// for the data to decide.
+Shape shape_for_given(const Array& given, const ArrayDeclaration& declared, const Params& params,
+                      const Array* generated) {
+  Shape shape = shape_at_rank(given, declared.shape.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Formula& formula = declared.shape[axis];
+    if (formula.is_estimate() || formula.text().find('*') != std::string::npos) continue;
+    if (generated != nullptr) {
+      shape[axis] = generated->shape.at(axis);
+    } else if (!formula.names().empty()) {
+      shape[axis] = static_cast<std::int64_t>(formula(params));
+    }
+  }
+  return shape;
+}
+
+bool has_estimated_output(const ArrayDeclarations::Entry& array) {
+  return array.second.is_output() && std::ranges::any_of(array.second.shape, &Formula::is_estimate);
+}
+
+/// The same values, `steps` places earlier.
+Array rotated(const Array& array, std::int64_t steps) {
+  Array result(array.dtype, array.shape);
+  const auto* const bytes = static_cast<const std::byte*>(array.data);
+  std::rotate_copy(bytes, bytes + steps % array.size() * size_of(array.dtype),
+                   bytes + array.bytes(), static_cast<std::byte*>(result.data));
+  return result;
+}
+
+class OwnWorkload final : public Workload {
+ public:
+  OwnWorkload(const Definition& definition, std::unique_ptr<Hooks> hooks)
+      : Workload(definition.info), hooks_(std::move(hooks)) {}
+
+  void settle(Request& request) const override {
+    hooks_->supply(request);
+    const ArrayDeclarations declared = arrays(request);
+    for (const std::string& name : request.given.names()) {
+      if (!declared.contains(name)) throw BadInput(name, "is not used at these parameters");
+    }
+    follow_shapes(declared, request);
+    for (const auto& [name, array] : declared) {
+      for (const Formula& extent : array.shape) {
+        for (const std::string& param : extent.names()) {
+          if (request.params.contains(param)) continue;
+          throw extent.error(param + R"( does not follow from the file; add it to "set")");
+        }
+      }
+    }
+  }
+
+  ArrayDeclarations arrays(const Request& request) const override {
+    return hooks_->definition(request.params).info.arrays;
+  }
+
+  Arrays make_inputs(const Request& request) const override {
+    current_ = {};
+    return inputs_of(request, 0);
+  }
+
+  ArraySpecs output_specs(const Params& params, const Arrays& inputs) const override {
+    if (hooks_->states_shapes()) return Workload::output_specs(params, inputs);
+    const ArrayDeclarations& declared = hooks_->definition(params).info.arrays;
+    const DType precision = precision_of(declared, inputs);
+    ArraySpecs specs;
+    for (const auto& [name, exact] : exact_answer({hooks_.get(), {params}, inputs})) {
+      const ArrayDeclaration& array = declared.at(name);
+      ArraySpec& spec = specs.set(name, {array.type.value_or(precision), exact.shape});
+      if (!array.length.empty() && !array.shape[0].is_estimate()) {
+        spec.shape[0] = std::max(spec.shape[0], array.spec(params, precision).shape[0]);
+      }
+      if (inputs.contains(name) && inputs.at(name).shape != spec.shape) {
+        throw UsageError(info().sources.front() + ": the reference changes the shape of " + name +
+                         ", which is an input too; give the output another name");
+      }
+    }
+    return specs;
+  }
+
+  std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,
+                                            Coverage coverage) const override {
+    const ArraySpecs outputs = output_specs(request.params, inputs);
+    // In f64, in the driver and in the reference's worker.
+    require_host_memory(4 * (total_bytes(specs_of(inputs)) + total_bytes(outputs)),
+                        "its reference");
+    const bool is_variation = coverage == Coverage::brief;
+    if (is_variation && !current_.outputs.empty() && outputs != current_.outputs) {
+      throw UsageError("its outputs have other shapes for these inputs");
+    }
+    const Question question{hooks_.get(), request, inputs};
+    const bool is_scrutinized =
+        !is_variation && request.values.empty() && !is_shrunk(request.params);
+    auto judge = std::make_unique<Judge>(
+        question, exact_answer(question),
+        Judge::Terms{
+            .outputs = outputs, .depths = current_.depths, .is_scrutinized = is_scrutinized});
+    current_ = {.outputs = outputs, .depths = judge->terms().depths};
+    if (is_variation && !request.given.empty() && !judge->check(judge->rounded(), 1).ok()) {
+      throw UsageError("its check refuses the reference's own answer for these inputs");
+    }
+    if (is_scrutinized && hooks_->states_shapes()) judge->refuse_zeros();
+    return judge;
+  }
+
+  Arrays vary(const Request& request, const Arrays& inputs, std::uint64_t round) const override {
+    if (info().has_fixed_answer || request.given.size() == inputs.size()) return {};
+    Arrays fresh = try_fresh_inputs(request, round);
+    if (!fits_the_case(request, inputs, fresh, round)) {
+      // A new draw gives other shapes, as for a random sparse matrix. But independent values are as
+      // valid in any order.
+      fresh = {};
+      for (const auto& [name, input] : inputs) {
+        if (request.given.contains(name) || texture_of(input).is_structured()) continue;
+        fresh.set(name, rotated(input, input.size() / 3 + round));
+      }
+      if (!fits_the_case(request, inputs, fresh, round)) return {};
+    }
+    for (const std::string& name : request.given.names()) fresh.erase(name);
+    return fresh;
+  }
+
+  std::vector<std::string> awkward_values() const override {
+    return info().has_fixed_answer ? std::vector<std::string>{} : awkward_kinds();
+  }
+
+ private:
+  Arrays inputs_of(const Request& request, std::uint64_t round) const {
+    const ArrayDeclarations declared = arrays(request);
+    const bool is_all_given = std::ranges::all_of(declared, [&](const auto& array) {
+      return !array.second.is_input() || request.given.contains(array.first);
+    });
+    const Arrays generated = is_all_given ? Arrays{} : hooks_->generate(request, round);
+    const DType precision = request.precision.value_or(DType::f32);
+    Arrays inputs;
+    for (const auto& [name, array] : declared) {
+      if (!array.is_input()) continue;
+      const Array* const made = generated.find(name);
+      const Array* const given = request.given.find(name);
+      if (given == nullptr && made == nullptr) {
+        throw UsageError(info().sources.front() + ": make_inputs returned no " + name +
+                         ", as it does at other sizes; return the same arrays at all");
+      }
+      ArraySpec spec{array.type.value_or(precision)};
+      spec.shape = given == nullptr          ? made->shape
+                   : hooks_->states_shapes() ? array.spec(request.params, precision).shape
+                                             : shape_for_given(*given, array, request.params, made);
+      inputs.set(name, conform(name, given != nullptr ? *given : *made, spec));
+    }
+    if (request.values.empty()) return inputs;
+
+    const Question question{hooks_.get(), request, inputs};
+    const Arrays awkward = awkward_values_of(request.values, question,
+                                             filled_parts(declared, question.exact_answer()));
+    if (awkward.empty()) {
+      throw UsageError(info().name + " is not meant for " + request.values +
+                       " values in this case");
+    }
+    inputs.update(awkward);
+    return inputs;
+  }
+
+  /// Empty if this draw does not suit the awkward values or the given inputs.
+  Arrays try_fresh_inputs(const Request& request, std::uint64_t round) const {
+    try {
+      return inputs_of(request, round);
+    } catch (const UsageError&) {
+      if (request.values.empty() && request.given.empty()) throw;
+      return {};
+    }
+  }
+
+  bool fits_the_case(const Request& request, const Arrays& inputs, const Arrays& replaced,
+                     std::uint64_t round) const {
+    Arrays varied = inputs;
+    varied.update(replaced);
+    if (replaced.empty() || specs_of(varied) != specs_of(inputs)) return false;
+    // Finding the outputs' shapes takes a call of the reference, so that is not done in every
+    // round.
+    const bool is_settled =
+        round > 1 && std::ranges::none_of(arrays(request), has_estimated_output);
+    return is_settled || current_.outputs.empty() ||
+           output_specs(request.params, varied) == current_.outputs;
+  }
+
+  /// Both `output_specs` and `make_reference` need it, and it may take long.
+  Arrays exact_answer(const Question& question) const {
+    const auto elements = [](const auto& entry) { return entry.second.data; };
+    if (current_.exact.empty() ||
+        !std::ranges::equal(current_.answered, question.inputs, {}, elements, elements)) {
+      current_.exact = question.exact_answer();
+      current_.answered = question.inputs;
+    }
+    return current_.exact;
+  }
+
+  /// Whether it is tiny, and smaller than any case that the workload itself names.
+  bool is_shrunk(const Params& params) const {
+    return std::ranges::any_of(hooks_->definition(params).sizes, [&](const auto& size) {
+      return params.integer(size.first) < std::min(size.second, kTinySize);
+    });
+  }
+
+  /// What is known of the case whose inputs were made last.
+  struct Current {
+    ArraySpecs outputs;
+    Named<double> depths;
+    Arrays answered;
+    Arrays exact;
+  };
+
+  std::unique_ptr<Hooks> hooks_;
+  mutable Current current_;
+};
+
+}  // namespace
+
+void require_new_name(const Definition& definition) {
+  for (const Workload* present : registry().workloads()) {
+    if (present->info().name != definition.info.name) continue;
+    throw definition.source.at("workload")
+        .error("there is already a workload named " + definition.info.name +
+               "; choose another name");
+  }
+}
+
+void add_own_workload(const Definition& definition, std::unique_ptr<Hooks> hooks) {
+  registry().add(std::make_shared<const OwnWorkload>(definition, std::move(hooks)));
+}
+
+}  // namespace bench

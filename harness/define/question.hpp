@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/define/hooks.hpp"
+
+namespace bench {
+
+/// One set of inputs of a user's workload, and the means to ask its reference about others.
+struct Question {
+  Hooks* hooks;
+  Request request;
+  Arrays inputs;
+
+  const Definition& definition() const { return hooks->definition(request.params); }
+
+  /// The inputs with their floats in f64, as far as the reference takes them.
+  Arrays widened() const;
+  /// The outputs of the reference. Throws UsageError.
+  Arrays answer_to(const Arrays& some) const;
+  Arrays exact_answer() const { return answer_to(widened()); }
+  /// For inputs that the reference was not written for. Empty if it fails on them, or if its
+  /// outputs, which it cuts to their lengths, have other shapes than those of `model`.
+  std::optional<Arrays> try_answer_to(const Arrays& some, const Arrays& model) const;
+
+  /// The same question with some inputs replaced.
+  Question with(const Arrays& replaced) const;
+  /// The names of the real float inputs, the largest first.
+  std::vector<std::string> float_inputs() const;
+};
+
+}  // namespace bench
