@@ -14,6 +14,7 @@ std::string path_of(const Record& record, const Params& data) {
   Params settings = record.params;
   if (record.device == "cpu") settings.set("threads", std::int64_t{record.threads});
   if (record.tolerance != 1) settings.set("tolerance", record.tolerance);
+  if (record.cache) settings.set("cache", std::string(name_of(*record.cache)));
   settings.update(data);
   std::vector<std::string> sorted = assignments(settings);
   std::ranges::sort(sorted);

@@ -39,7 +39,7 @@ std::string family_name(const CaseId& id);
 std::vector<std::string> short_names(std::span<const CaseId> ids);
 
 /// For tools that match by name, and so the same in every run: "knn/S/f64/dim=8/k=5/serial". It has
-/// whatever makes times incomparable on one machine: CPU threads, a tolerance, the user's data.
+/// whatever makes times incomparable on one machine: threads, tolerance, cache, the user's data.
 std::string full_name(const Result& result);
 std::string full_name(const Comparison& comparison);
 

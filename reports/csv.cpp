@@ -72,7 +72,13 @@ Row result_row(const Standing& standing, const Run& run) {
               {"input_hashes", text(join(hashes, " "))},
               {"message", text(result.message)},
               {"warnings", text(join(standing.warnings, "; "))},
-              {"command", text(result.command)}});
+              {"command", text(result.command)},
+              {"cache", name_of(cache_of(result))},
+              {"mean_s", number(mean_time(result))},
+              {"host_s", number(result.host_s)},
+              {"peak_memory_bytes", number(result.peak_memory_bytes)},
+              {"gpu_clock_hz", number(result.gpu_clock_hz)},
+              {"throttle_reasons", text(join(result.throttle_reasons, "; "))}});
   return row;
 }
 
@@ -87,7 +93,8 @@ Row verdict_row(const Comparison& comparison, const Run& run) {
               {"baseline_s", number(comparison.baseline_s)},
               {"candidate_s", number(comparison.candidate_s)},
               {"message", text(comparison.message)},
-              {"command", text(comparison.command)}});
+              {"command", text(comparison.command)},
+              {"cache", name_of(cache_of(comparison))}});
   return row;
 }
 

@@ -59,6 +59,7 @@ Table points_table(const Trend& trend) {
   Table table = headed_table(trend);
   table.title = trend.latest.impl + ", " + table.title;
   if (trend.latest.tolerance != 1) table.title += ", " + tolerance_text(trend.latest.tolerance);
+  if (trend.latest.cache) table.title += ", " + cache_text(*trend.latest.cache);
   table.columns = {{"run", true}, {"started (UTC)"}, {"commit"},
                    {"label"},     {"median", true},  {"interval", true}};
   for (const TrendPoint& point : trend.points) {
@@ -78,6 +79,7 @@ Table::Row summary_row(const Trend& trend) {
   const std::vector<double> times = times_of(trend);
   Table::Row row{{trend.latest.impl, std::to_string(times.size()), seconds_text(times.back()),
                   spark_line(std::span(times).last(std::min(times.size(), kSparkLength)))}};
+  if (trend.latest.cache) row.notes.push_back({cache_text(*trend.latest.cache)});
   if (trend.latest.tolerance != 1) {
     row.notes.push_back({tolerance_text(trend.latest.tolerance), Tone::doubtful});
   }
@@ -142,6 +144,7 @@ Json json_of(const Trend& trend) {
   Json object = case_json(trend.latest);
   object.update(Json{{"threads", trend.latest.threads},
                      {"tolerance", trend.latest.tolerance},
+                     {"cache", name_of(cache_of(trend.latest))},
                      {"inputs", json_of(trend.latest.inputs)},
                      {"hardware", trend.hardware},
                      {"points", Json::array()},

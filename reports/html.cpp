@@ -42,8 +42,8 @@ Json trend_of(const Result& result, const Run& run, const Report& report) {
   const auto found = std::ranges::find_if(report.trends, [&](const Trend& trend) {
     const Result& latest = trend.latest;
     return trend.points.back().run_id == run.id && latest.impl == result.impl &&
-           latest.tolerance == result.tolerance && case_id(latest) == case_id(result) &&
-           latest.inputs == result.inputs;
+           latest.tolerance == result.tolerance && latest.cache == result.cache &&
+           case_id(latest) == case_id(result) && latest.inputs == result.inputs;
   });
   return found == report.trends.end() ? Json() : json_of(*found);
 }

@@ -25,8 +25,10 @@ Json identity_json(const Record& record) {
 template <class Record>
 Json entry_json(const Record& record, const Run& run) {
   Json object = identity_json(record);
-  object.update(
-      Json{{"threads", record.threads}, {"tolerance", record.tolerance}, {"run_id", run.id}});
+  object.update(Json{{"threads", record.threads},
+                     {"tolerance", record.tolerance},
+                     {"cache", name_of(cache_of(record))},
+                     {"run_id", run.id}});
   return object;
 }
 
@@ -93,12 +95,19 @@ Json json_of(const Standing& row, const Run& run) {
                      {"message", result.message},
                      {"warnings", row.warnings},
                      {"median_s", or_null(result.median_s)},
+                     {"mean_s", or_null(mean_time(result))},
                      {"interval_s", json_of(result.interval_s)},
+                     {"is_fastest", row.is_fastest},
+                     {"is_tied", row.is_tied},
                      {"speed_up", or_null(row.speed_up)},
                      {"setup_s", or_null(result.setup_s)},
                      {"first_call_s", or_null(result.first_call_s)},
                      {"upload_s", or_null(result.upload_s)},
                      {"download_s", or_null(result.download_s)},
+                     {"host_s", or_null(result.host_s)},
+                     {"peak_memory_bytes", or_null(result.peak_memory_bytes)},
+                     {"gpu_clock_hz", or_null(result.gpu_clock_hz)},
+                     {"throttle_reasons", result.throttle_reasons},
                      {"bytes", result.bytes},
                      {"flops", result.flops},
                      {"ceiling", row.share ? Json(row.share->ceiling) : Json()},
@@ -106,6 +115,8 @@ Json json_of(const Standing& row, const Run& run) {
                      {"max_error", or_null(result.max_error)},
                      {"error_ratio", or_null(result.error_ratio)},
                      {"checked_fraction", or_null(result.checked_fraction)},
+                     {"calls", or_null(result.calls)},
+                     {"judged_calls", or_null(result.judged_calls)},
                      {"build", facts_json(result.build)},
                      {"command", result.command},
                      {"samples_s", result.samples_s}});

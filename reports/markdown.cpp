@@ -61,7 +61,9 @@ std::string matrix_cell(const Standing& row) {
   std::string text = time ? seconds_text(*time) : to_string(result.status);
   if (row.speed_up) text += " (" + figure_text(*row.speed_up) + "×)";
   if (row.is_fastest) text = "**" + text + "**";
+  if (row.is_tied) text += ", tied";
   if (is_failure(result.status)) text = "❌ " + text;
+  if (result.cache) text += "<br>" + cache_text(*result.cache);
   return result.tolerance == 1 ? text : text + "<br>" + tolerance_text(result.tolerance);
 }
 

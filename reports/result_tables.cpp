@@ -30,6 +30,8 @@ std::vector<Table::Note> notes_on(const Standing& row) {
     notes.push_back({result.message, is_failure(result.status) ? Tone::bad : Tone::faint});
   }
   if (result.tolerance != 1) notes.push_back({tolerance_text(result.tolerance), Tone::doubtful});
+  if (result.cache) notes.push_back({cache_text(*result.cache)});
+  if (row.is_tied) notes.push_back({"tied for fastest"});
   if (result.status == Status::ok && result.checked_fraction.value_or(1) < 1) {
     notes.push_back(
         {"reference covers " + percent_text(*result.checked_fraction) + " of the rows"});
@@ -71,6 +73,7 @@ Table::Row verdict_row(const Comparison& comparison, const std::string& case_nam
                   time_text(comparison.candidate_s)},
                  tone_of(comparison.verdict)};
   if (!comparison.message.empty()) row.notes.push_back({comparison.message});
+  if (comparison.cache) row.notes.push_back({cache_text(*comparison.cache)});
   if (comparison.tolerance != 1) {
     row.notes.push_back({tolerance_text(comparison.tolerance), Tone::doubtful});
   }
@@ -149,6 +152,8 @@ std::string interval_text(double median, const std::optional<Interval>& interval
 std::string change_range_text(const std::optional<Interval>& ratios) {
   return ratios ? change_text(ratios->low) + ".." + change_text(ratios->high) : "";
 }
+
+std::string cache_text(Cache cache) { return std::string(name_of(cache)) + " cache"; }
 
 std::string tolerance_text(double tolerance) { return "allowed error x" + exact_text(tolerance); }
 

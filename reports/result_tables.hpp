@@ -28,4 +28,7 @@ std::string change_range_text(const std::optional<Interval>& ratios);
 /// A factor other than 1, which must show wherever its result does.
 std::string tolerance_text(double tolerance);
 
+/// "cold cache".
+std::string cache_text(Cache cache);
+
 }  // namespace bench

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/statistics.hpp"
 #include "reports/case_id.hpp"
 
 namespace bench {
@@ -15,6 +16,14 @@ bool belongs_with(const Result& result, std::span<const Result> others) {
   return case_id(result) == case_id(others.front()) && std::ranges::none_of(others, conflicts);
 }
 
+/// The intervals describe one process each, and the next process may differ by a few per cent.
+bool is_clearly_ahead(const Result& first, const Result& second) {
+  constexpr double kBetweenProcesses = 1.03;
+  const bool overlap =
+      first.interval_s && second.interval_s && first.interval_s->high >= second.interval_s->low;
+  return !overlap && *second.median_s > kBetweenProcesses * *first.median_s;
+}
+
 }  // namespace
 
 Standings rank(std::span<const Result> results, const Facts& machine,
@@ -25,6 +34,10 @@ Standings rank(std::span<const Result> results, const Facts& machine,
   }
   std::ranges::stable_sort(by_time, {}, &Result::median_s);
 
+  std::vector<const Result*> leaders = by_time;
+  std::erase_if(leaders,
+                [&](const Result* one) { return is_clearly_ahead(*by_time.front(), *one); });
+
   Standings standings;
   for (const Result* result : by_time) {
     if (!baseline || result->impl == *baseline) standings.baseline = result;
@@ -34,7 +47,9 @@ Standings rank(std::span<const Result> results, const Facts& machine,
     row.warnings = result.warnings;
     if (!ranked_time(result)) continue;
     if (standings.baseline) row.speed_up = *standings.baseline->median_s / *result.median_s;
-    row.is_fastest = by_time.size() > 1 && by_time.front() == &result;
+    const bool leads = std::ranges::count(leaders, &result) > 0;
+    row.is_fastest = leads && leaders.size() == 1 && by_time.size() > 1;
+    row.is_tied = leads && leaders.size() > 1;
     row.ceilings = ceilings_for(result, machine, ceilings);
     if (row.ceilings) row.share = share_of_ceiling(result, *row.ceilings);
     if (row.share && !row.share->warning.empty()) row.warnings.push_back(row.share->warning);
@@ -55,6 +70,10 @@ std::vector<std::span<const Result>> split_into_cases(std::span<const Result> re
 
 std::optional<double> ranked_time(const Result& result) {
   return result.status == Status::ok ? result.median_s : std::nullopt;
+}
+
+std::optional<double> mean_time(const Result& result) {
+  return result.samples_s.empty() ? std::nullopt : std::optional(mean(result.samples_s));
 }
 
 std::optional<double> transfer_time(const Result& result) {

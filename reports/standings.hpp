@@ -14,8 +14,10 @@ namespace bench {
 struct Standing {
   const Result* result = nullptr;
   std::optional<double> speed_up;
-  /// Of two or more.
+  /// Clearly ahead of all the others, of which there is at least one.
   bool is_fastest = false;
+  /// One of several at the front that are too close to tell apart.
+  bool is_tied = false;
   const Ceilings* ceilings = nullptr;
   std::optional<CeilingShare> share;
   /// The result's own, and the ceiling's.
@@ -36,8 +38,9 @@ Standings rank(std::span<const Result> results, const Facts& machine,
 /// A run's results, cut wherever the case or its data changes.
 std::vector<std::span<const Result>> split_into_cases(std::span<const Result> results);
 
-/// Empty unless the result is right.
+/// The median and the mean. Both are empty unless the result is right.
 std::optional<double> ranked_time(const Result& result);
+std::optional<double> mean_time(const Result& result);
 
 /// Inputs there and outputs back. Empty on the CPU.
 std::optional<double> transfer_time(const Result& result);

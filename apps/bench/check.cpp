@@ -7,6 +7,7 @@
 #include "harness/config/names.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/progress.hpp"
+#include "harness/core/text.hpp"
 #include "harness/measure/failure.hpp"
 #include "harness/measure/prepared_case.hpp"
 #include "reports/terminal.hpp"
@@ -19,7 +20,8 @@ using Demand = Entrant::Demand;
 class CheckCommand final : public Command {
  public:
   void declare(Options& options) override {
-    cases_.declare(options, {"repeat", "budget", "threshold", "save-inputs", "save-outputs"});
+    cases_.declare(options,
+                   {"repeat", "budget", "cache", "threshold", "save-inputs", "save-outputs"});
     options.count("--random", 0, random_, "Also N seeded random cases");
     options.count("--seed", 0, seed_, "Another set of random cases. Default: 0");
     options.text("--values", "KIND", values_,
@@ -79,6 +81,9 @@ class CheckCommand final : public Command {
       progress.emplace(heading + ": " + doing);
     });
     progress.reset();
+    if (result.failure && result.failure->command.empty()) {
+      result.failure->command = shell_line(command_line());
+    }
     if (result.status == Status::unavailable && entrant.demand == Demand::if_available) return;
 
     const Exit exit = exit_for(result.status, entrant.demand);

@@ -18,7 +18,7 @@ namespace {
 class DiffCommand final : public Command {
  public:
   void declare(Options& options) override {
-    cases_.declare(options, {"repeat", "budget", "threshold", "save-outputs", "shard"});
+    cases_.declare(options, {"repeat", "budget", "cache", "threshold", "save-outputs", "shard"});
     options.text("--against", "B", against_,
                  "An implementation or a plug-in. Default: serial, or reference");
     options.json(json_);

@@ -15,8 +15,8 @@ namespace {
 class InspectCommand final : public Command {
  public:
   void declare(Options& options) override {
-    cases_.declare(options, {"repeat", "budget", "threshold", "tolerance", "check", "save-inputs",
-                             "save-outputs"});
+    cases_.declare(options, {"repeat", "budget", "cache", "threshold", "tolerance", "check",
+                             "save-inputs", "save-outputs"});
     options.json(json_);
   }
 

@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "harness/core/error.hpp"
+#include "harness/core/log.hpp"
 #include "harness/core/text.hpp"
 #include "harness/measure/machine.hpp"
 
@@ -76,6 +77,12 @@ std::unique_ptr<Command> parse_command_line(int argc, char** argv) {
     command = info.make();
     command->declare(options);
     for (const Option& option : options.all()) declare(*entry, option);
+    entry->add_flag_function(
+        "-v,--verbose",
+        [](std::int64_t count) {
+          set_verbosity(count > 1 ? Verbosity::protocol : Verbosity::steps);
+        },
+        "Log commands, workers and each step's time. -vv adds the protocol");
   }
   if (argc == 1) throw UsageError("give a command\n\n" + app.help() + examples);
   if (!command && !asked.starts_with('-')) throw unknown_name("command", asked, listed);

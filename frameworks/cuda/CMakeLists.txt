@@ -12,7 +12,7 @@ if(BENCH_HAS_CUDA)
   if(BENCH_CUPTI_INCLUDE_DIR AND BENCH_CUPTI_LIBRARY)
     cmake_path(GET BENCH_CUPTI_LIBRARY PARENT_PATH cupti_folder)
     target_include_directories(bench_cuda SYSTEM PRIVATE ${BENCH_CUPTI_INCLUDE_DIR})
-    set_property(SOURCE list_launches.cpp
+    set_property(SOURCE activity.cpp
       PROPERTY COMPILE_DEFINITIONS BENCH_CUPTI_FOLDER="${cupti_folder}")
   endif()
   # It is not timed, and the JSON library is slow to optimise.

@@ -158,9 +158,12 @@ __global__ void __launch_bounds__(kThreads) run_warpgroup_products(Tally* tally)
 
 double least_seconds(Device& device, const Device::Action& launch) {
   constexpr int kTries = 8;
-  const auto time = [&](Hold hold) { return device.time([] {}, launch, hold).seconds; };
-  double least = time(Hold::nothing);  // A first launch loads the kernel, which a hold would block.
-  for (int i = 0; i < kTries; ++i) least = std::min(least, time(Hold::stream));
+  const auto time = [&](ClockMode mode) {
+    return device.time([&] { device.evict({}); }, launch, mode).seconds;
+  };
+  // A first launch loads the kernel, which a hold would block.
+  double least = time(ClockMode::plain);
+  for (int i = 0; i < kTries; ++i) least = std::min(least, time(ClockMode::held));
   return least;
 }
 

@@ -1,4 +1,4 @@
-// An NVIDIA GPU as a device: one stream, timed by events, with the L2 cache flushed first.
+// An NVIDIA GPU as a device: one stream, timed by events.
 
 #include "harness/core/device.hpp"
 
@@ -6,6 +6,10 @@
 
 #include <algorithm>
 
+#include "frameworks/cuda/activity.hpp"
+#include "frameworks/cuda/audit.hpp"
+#include "frameworks/cuda/fingerprint.hpp"
+#include "frameworks/cuda/monitor.hpp"
 #include "frameworks/cuda/runtime.hpp"
 #include "frameworks/cuda/stream_hold.hpp"
 #include "harness/core/error.hpp"
@@ -43,51 +47,84 @@ class CudaDevice final : public Device {
   std::shared_ptr<std::byte> allocate(std::int64_t bytes) override { return allocate_bytes(bytes); }
 
   void upload(void* target, const void* host, std::int64_t bytes) override {
-    copy(target, host, bytes, cudaMemcpyHostToDevice);
+    transfer(target, host, bytes, cudaMemcpyHostToDevice);
   }
   void download(void* host, const void* source, std::int64_t bytes) override {
-    copy(host, source, bytes, cudaMemcpyDeviceToHost);
+    transfer(host, source, bytes, cudaMemcpyDeviceToHost);
   }
   void fill(void* target, unsigned char byte, std::int64_t bytes) override {
     check(cudaMemsetAsync(target, byte, bytes, stream_.get()), "filling an array");
+  }
+  void copy(void* target, const void* source, std::int64_t bytes) override {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream_.get()),
+          "copying an array");
+  }
+  void evict(const std::vector<ArrayView>& /*arrays*/) override {
+    evictor_.fill_bytes(0, stream_.get());
+  }
+
+  std::uint64_t fingerprint(const ArrayViews& arrays) override {
+    return fingerprinter_.of(arrays, stream_.get());
   }
 
   void* stream() const override { return stream_.get(); }
   bool is_host() const override { return false; }
   bool has_watchdog() const override { return has_watchdog_; }
 
-  Timing time(const Action& prepare, const Action& work, Hold hold) override {
+  Timing time(const Action& prepare, const Action& work, ClockMode mode) override {
     cudaStream_t stream = stream_.get();
-    if (hold == Hold::stream) hold_.begin(stream);
-    if (hold == Hold::device) hold_.begin_on_whole_device(stream);
+    release_persisting_lines();
+    if (mode == ClockMode::held) hold_.begin(stream);
     // Behind the hold, so that what another stream writes meanwhile is poisoned over.
     prepare();
-    evictor_.fill_bytes(0, stream);
     // Else the start of a call that another stream runs could hide behind the flush.
-    if (hold == Hold::nothing) check(cudaStreamSynchronize(stream), "preparing the call");
+    if (mode != ClockMode::held) check(cudaStreamSynchronize(stream), "preparing the call");
 
     check(cudaEventRecord(start_.get(), stream), "starting the clock");
+    const Stopwatch host;
     work();
+    Timing timing{.host_seconds = host.seconds()};
     check(cudaGetLastError(), "launching a kernel");
+    if (mode == ClockMode::drained) seconds_to_drain_device();
     check(cudaEventRecord(stop_.get(), stream), "running the call");
     hold_.release();
     check(cudaStreamSynchronize(stream), "running the call");
     const double busy = seconds_to_drain_device();
-    const double idle = seconds_to_drain_device();
+    timing.overrun_seconds = std::max(0.0, busy - seconds_to_drain_device());
 
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "reading the clock");
-    return {.seconds = 1e-3 * milliseconds,
-            .overrun_seconds = std::max(0.0, busy - idle),
-            .held = hold != Hold::nothing && !hold_.lapsed()};
+    timing.seconds = 1e-3 * milliseconds;
+    timing.held = mode == ClockMode::held && !hold_.lapsed();
+    timing.gpu = monitor_.read();
+    return timing;
+  }
+
+  void count_memory() override {
+    try {
+      count_allocations();
+    } catch (const Unavailable&) {  // NOLINT(bugprone-empty-catch): audits give the reason.
+    }
+  }
+
+  Audit audit(const Action& prepare, const Action& work, ClockMode mode,
+              const ArrayViews& /*outputs*/) override {
+    return audit_call(*this, prepare, work, mode);
   }
 
  private:
-  void copy(void* target, const void* source, std::int64_t bytes, cudaMemcpyKind direction) {
+  void transfer(void* target, const void* source, std::int64_t bytes, cudaMemcpyKind direction) {
     // A library may have copied its result into our buffer on a stream of its own.
     check(cudaDeviceSynchronize(), "finishing earlier work");
     check(cudaMemcpyAsync(target, source, bytes, direction, stream_.get()), "copying an array");
     check(cudaStreamSynchronize(stream_.get()), "copying an array");
+  }
+
+  /// Lines that a kernel has marked as persisting would outlast the flush.
+  static void release_persisting_lines() {
+    if (properties().persistingL2CacheMaxSize == 0) return;
+    // Where the GPU is shared through MIG or MPS there may be no such lines, and this may fail.
+    if (cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
   }
 
   static bool read_watchdog() {
@@ -103,7 +140,9 @@ class CudaDevice final : public Device {
   Event start_ = make_event();
   Event stop_ = make_event();
   StreamHold hold_;
-  /// Written before each call, which pushes all else out of the L2 cache.
+  Fingerprinter fingerprinter_;
+  Monitor monitor_;
+  /// Writing it pushes all else out of the L2 cache.
   Buffer<std::byte> evictor_{2 * std::int64_t{properties().l2CacheSize}};
   bool has_watchdog_ = read_watchdog();
 };

@@ -18,16 +18,12 @@ __device__ std::uint64_t now_ns() {
 }
 
 __global__ void wait_for_release(volatile StreamHold::Flags* flags) {
-  if (threadIdx.x == 0) {
-    if (blockIdx.x == gridDim.x - 1) flags->running = 1;
-    const std::uint64_t deadline = now_ns() + kPatienceNs;
-    while (flags->released == 0 && flags->lapsed == 0) {
-      if (now_ns() > deadline) flags->lapsed = 1;
-    }
-    for (const std::uint64_t end = now_ns() + kLingerNs; now_ns() < end;) {
-    }
+  const std::uint64_t deadline = now_ns() + kPatienceNs;
+  while (flags->released == 0 && flags->lapsed == 0) {
+    if (now_ns() > deadline) flags->lapsed = 1;
   }
-  __syncthreads();  // Waiting warps keep their places.
+  for (const std::uint64_t end = now_ns() + kLingerNs; now_ns() < end;) {
+  }
 }
 
 }  // namespace
@@ -40,23 +36,11 @@ StreamHold::StreamHold() {
 
 StreamHold::~StreamHold() { cudaFreeHost(const_cast<Flags*>(flags_)); }
 
-void StreamHold::launch(int blocks, int threads, cudaStream_t stream) {
-  flags_->running = 0;
+void StreamHold::begin(cudaStream_t stream) {
   flags_->released = 0;
   flags_->lapsed = 0;
-  wait_for_release<<<blocks, threads, 0, stream>>>(flags_);
+  wait_for_release<<<1, 1, 0, stream>>>(flags_);
   check(cudaGetLastError(), "holding the stream");
-}
-
-void StreamHold::begin(cudaStream_t stream) { launch(1, 1, stream); }
-
-void StreamHold::begin_on_whole_device(cudaStream_t stream) {
-  constexpr int kThreads = 512;
-  const cudaDeviceProp& device = properties();
-  launch(device.multiProcessorCount * (device.maxThreadsPerMultiProcessor / kThreads), kThreads,
-         stream);
-  while (flags_->running == 0 && cudaStreamQuery(stream) == cudaErrorNotReady) {
-  }
 }
 
 void StreamHold::release() { flags_->released = 1; }

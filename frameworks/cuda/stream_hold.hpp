@@ -14,22 +14,16 @@ class StreamHold {
   ~StreamHold();
 
   void begin(cudaStream_t stream);
-  /// Also takes every thread of the device, so that no other stream's kernel can start.
-  void begin_on_whole_device(cudaStream_t stream);
-
   void release();
   /// Whether the kernel gave up before it was released. Ask once the stream is idle.
   bool lapsed() const;
 
   struct Flags {
-    int running;
     int released;
     int lapsed;
   };
 
  private:
-  void launch(int blocks, int threads, cudaStream_t stream);
-
   volatile Flags* flags_ = nullptr;
 };
 

@@ -1,6 +1,7 @@
 #include "harness/analysis/gate_rule.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "harness/analysis/signed_rank.hpp"
@@ -49,6 +50,10 @@ double ratio_of_quietest(std::span<const double> baseline_s, std::span<const dou
     return sorted;
   };
   return ratio_of_rounds(fastest_quarter(baseline_s), fastest_quarter(candidate_s));
+}
+
+double ratio_of_means(std::span<const double> baseline_s, std::span<const double> candidate_s) {
+  return ratio_of_rounds(std::array{mean(baseline_s)}, std::array{mean(candidate_s)});
 }
 
 Judgement judge_pairs(const std::function<double()>& next_ratio, const std::function<double()>& now,

@@ -34,6 +34,9 @@ double ratio_of_rounds(std::span<const double> baseline_s, std::span<const doubl
 /// as its most disturbed member, so that on a busy machine most rounds say nothing.
 double ratio_of_quietest(std::span<const double> baseline_s, std::span<const double> candidate_s);
 
+/// The same from the means, for a cost that only some calls pay.
+double ratio_of_means(std::span<const double> baseline_s, std::span<const double> candidate_s);
+
 /// Draws the ratios of fresh pairs until the verdict is clear or the budget is spent.
 ///   slower  the estimate is past the threshold, and all the interval is past half of it
 ///   faster  the same, the other way

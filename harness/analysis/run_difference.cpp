@@ -42,6 +42,7 @@ Facts conditions_of(const Result& result, bool with_inputs) {
   Facts facts = result.build;
   if (result.device == "cpu") facts.set("threads", std::to_string(result.threads));
   facts.set("tolerance", exact_text(result.tolerance));
+  facts.set("cache", name_of(cache_of(result)));
   if (!with_inputs) return facts;
   for (const auto& [name, input] : result.inputs) {
     facts.set("input " + name, input.spec + " " + input.hash);
@@ -60,7 +61,7 @@ bool is_same_case(const Result& a, const Result& b) {
 }
 
 bool is_same_case_and_setting(const Result& a, const Result& b) {
-  return is_same_case(a, b) && a.threads == b.threads && a.inputs == b.inputs;
+  return is_same_case(a, b) && a.threads == b.threads && a.cache == b.cache && a.inputs == b.inputs;
 }
 
 void fill_in(ResultPair& pair) {

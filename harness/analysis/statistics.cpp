@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace bench {
@@ -28,6 +29,10 @@ std::size_t rank_in_tail(std::size_t tosses, double chance) {
 }
 
 }  // namespace
+
+double mean(std::span<const double> values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
 
 double median(std::span<const double> values) {
   const std::vector<double> ordered = sorted(values);

@@ -7,7 +7,8 @@
 
 namespace bench {
 
-/// Of one value or more.
+/// Both are of one value or more.
+double mean(std::span<const double> values);
 double median(std::span<const double> values);
 
 /// The two order statistics that hold the true median with at least 95% confidence, whatever the

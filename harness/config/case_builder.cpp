@@ -21,6 +21,7 @@ Settings settings_of(const Selection& selection) {
           .repeat = selection.repeat,
           .budget_s = selection.budget_s,
           .max_launch_ms = selection.max_launch_ms,
+          .cache = selection.cache,
           .coverage = selection.coverage.value_or(defaults.coverage),
           .threshold = selection.threshold.value_or(defaults.threshold),
           .save_inputs = selection.save_inputs,

@@ -173,6 +173,7 @@ void Selection::override_with(const Selection& later) {
   take(&Selection::budget_s);
   take(&Selection::max_launch_ms);
   take(&Selection::threshold);
+  take(&Selection::cache);
   take(&Selection::coverage);
   take(&Selection::save_inputs);
   take(&Selection::save_outputs);
@@ -211,6 +212,10 @@ std::span<const CaseOption> case_options() {
        [](Selection& s, Text text) {
          const bool is_full = choice("check", {"sampled", "full"}, text) == "full";
          s.coverage = is_full ? Coverage::full : Coverage::normal;
+       }},
+      {"cache", "cold|warm", "Before each call. Default: cold on a GPU, warm on a CPU", Form::word,
+       [](Selection& s, Text text) {
+         s.cache = cache_named(choice("cache", {"cold", "warm"}, text));
        }},
       {"max-launch-ms", "MS", "Split long GPU work. Default: only under a watchdog", Form::word,
        [](Selection& s, Text text) { s.max_launch_ms = real_number("max-launch-ms", text); }},

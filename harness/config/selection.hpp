@@ -8,6 +8,7 @@
 
 #include "harness/config/compiler_flags.hpp"
 #include "harness/config/json_node.hpp"
+#include "harness/core/cache.hpp"
 #include "harness/core/workload.hpp"
 
 namespace bench {
@@ -37,6 +38,7 @@ struct Selection {
   std::optional<double> budget_s;
   std::optional<double> max_launch_ms;
   std::optional<double> threshold;
+  std::optional<Cache> cache;
   std::optional<Coverage> coverage;
   std::optional<std::filesystem::path> save_inputs;
   std::optional<std::filesystem::path> save_outputs;

@@ -46,6 +46,9 @@ std::vector<std::string> words_to_repeat(const Case& which, const Entrant& entra
     if (settings.device != 0) add("--device", std::to_string(settings.device));
     if (settings.max_launch_ms) add("--max-launch-ms", exact_text(*settings.max_launch_ms));
   }
+  if (const auto cache = settings.unusual_cache(entrant.implementation->device)) {
+    add("--cache", name_of(*cache));
+  }
   if (settings.timeout_s != Settings{}.timeout_s) add("--timeout", exact_text(settings.timeout_s));
   if (settings.coverage == Coverage::full) add("--check", "full");
   return words;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/core/cache.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/implementation.hpp"
 #include "harness/core/workload.hpp"
@@ -24,11 +25,18 @@ struct Settings {
   std::optional<double> budget_s;
   /// Empty is a limit only where the device has a watchdog; 0 is none.
   std::optional<double> max_launch_ms;
+  /// Empty is what is usual for each device.
+  std::optional<Cache> cache;
   Coverage coverage = Coverage::normal;
   /// The change that the gate acts on, as a fraction.
   double threshold = 0.03;
   std::optional<std::filesystem::path> save_inputs;
   std::optional<std::filesystem::path> save_outputs;
+
+  /// Empty if `cache` changes nothing for this kind of device.
+  std::optional<Cache> unusual_cache(std::string_view kind) const {
+    return cache == usual_cache(kind) ? std::nullopt : cache;
+  }
 };
 
 /// An implementation's place in a case.

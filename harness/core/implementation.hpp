@@ -72,6 +72,8 @@ struct Implementation {
   std::string summary;
   /// Runs in the worker. Empty for what `worker_command` loads.
   Setup setup;
+  /// Optional, and before each `setup`. Imports libraries, whose memory is not the kernel's.
+  std::function<void(const Problem&)> load_libraries;
   /// For `bench inspect`: the .cu files or folders, from the project's root, whose kernels a
   /// built-in launches besides those in the files that are named after it.
   std::vector<std::string> more_sources;

@@ -16,7 +16,9 @@
 #include <utility>
 
 #include "harness/core/error.hpp"
+#include "harness/core/log.hpp"
 #include "harness/core/stopwatch.hpp"
+#include "harness/core/text.hpp"
 
 namespace bench {
 namespace {
@@ -130,6 +132,7 @@ Process::Process(const std::vector<std::string>& command, const Wiring& wiring) 
     throw Unavailable("cannot start '" + command.front() + "': " + std::strerror(cause.front()));
   }
   replace_group(0, id_);
+  log_line("process " + std::to_string(id_) + " is " + shell_line(command));
 }
 
 Process::~Process() {
@@ -160,6 +163,7 @@ std::string exit_text(int exit_code) {
 ProgramOutput run_program(const std::vector<std::string>& command) {
   Pipe pipe;
   Process process(command, {.output = pipe.write_end(), .errors = pipe.write_end()});
+  const LoggedStep step("process " + std::to_string(process.id()));
   std::string text = pipe.drain();
   return {process.wait(std::numeric_limits<double>::infinity()).value_or(1), std::move(text)};
 }

@@ -4,6 +4,8 @@
 
 #include <iostream>
 
+#include "harness/core/log.hpp"
+
 namespace bench {
 namespace {
 
@@ -11,14 +13,17 @@ constexpr std::string_view kEraseLine = "\r\033[K";
 /// A line that wraps cannot be erased.
 constexpr std::size_t kWidth = 76;
 
+/// Log lines would land in the middle of it.
+bool is_shown() { return isatty(STDERR_FILENO) != 0 && !is_logged(Verbosity::steps); }
+
 }  // namespace
 
 Progress::Progress(std::string_view doing) {
-  if (isatty(STDERR_FILENO)) std::cerr << kEraseLine << doing.substr(0, kWidth) << "...";
+  if (is_shown()) std::cerr << kEraseLine << doing.substr(0, kWidth) << "...";
 }
 
 Progress::~Progress() {
-  if (isatty(STDERR_FILENO)) std::cerr << kEraseLine;
+  if (is_shown()) std::cerr << kEraseLine;
 }
 
 }  // namespace bench

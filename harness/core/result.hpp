@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/core/cache.hpp"
 #include "harness/core/dtype.hpp"
 #include "harness/core/params.hpp"
 
@@ -50,6 +51,8 @@ struct Result {
   /// The CPU threads that the case allowed.
   int threads = 1;
   double tolerance = 1;
+  /// Empty for the device's usual one.
+  std::optional<Cache> cache;
   /// Empty if the case ended before its inputs were made.
   Named<InputRecord> inputs;
 
@@ -68,6 +71,12 @@ struct Result {
   /// Inputs to the device and outputs back. Empty on the CPU.
   std::optional<double> upload_s;
   std::optional<double> download_s;
+  /// The host's time inside a GPU call. This and the clock are medians over the samples.
+  std::optional<double> host_s;
+  std::optional<double> gpu_clock_hz;
+  std::vector<std::string> throttle_reasons;
+  /// On its device, beyond the inputs and outputs.
+  std::optional<double> peak_memory_bytes;
 
   /// The workload's declared work; see Cost.
   double bytes = 0;
@@ -77,6 +86,10 @@ struct Result {
   std::optional<double> max_error;
   std::optional<double> error_ratio;
   std::optional<double> checked_fraction;
+  /// The calls that were checked, and those among them whose very outputs met the reference. The
+  /// second is less only where outputs vary, and judging them all would take too long.
+  std::optional<std::int64_t> calls;
+  std::optional<std::int64_t> judged_calls;
 
   /// A plug-in's compiler and flags, or a peer's versions.
   Facts build;
@@ -104,6 +117,7 @@ struct Comparison {
   Params params;
   int threads = 1;
   double tolerance = 1;
+  std::optional<Cache> cache;
   /// The executable or plug-in that `--baseline` named.
   std::string baseline;
 
@@ -125,6 +139,12 @@ struct Comparison {
   /// A shell line that repeats this comparison alone.
   std::string command;
 };
+
+/// The one that a Result or a Comparison was measured with.
+template <class Record>
+Cache cache_of(const Record& record) {
+  return record.cache.value_or(usual_cache(record.device));
+}
 
 /// One invocation of `bench run` or `bench gate`.
 struct Run {

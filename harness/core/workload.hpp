@@ -105,8 +105,9 @@ class Workload {
   virtual std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,
                                                     Coverage coverage) const = 0;
 
-  /// Replacements for some of the inputs, of the same types and shapes and with the same output
-  /// shapes, for which a remembered answer is wrong. Empty where no other answer is known.
+  /// Other valid values for the inputs, of the same types and shapes and with the same output
+  /// shapes. Each `round`, from 1, gives others. A given array that is left out is varied by the
+  /// harness, which can only guess what is valid; any other input that is left out cannot vary.
   virtual Arrays vary(const Request& request, const Arrays& inputs, std::uint64_t round) const = 0;
 
   /// Small cases on which implementations tend to fail, as changes to `defaults`. Unless

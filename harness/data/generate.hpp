@@ -18,7 +18,4 @@ Array generate(const Shape& shape, const Value& value) {
   return array;
 }
 
-/// A copy in which each row has moved up by one, and the first has become the last.
-Array rotate_rows(const Array& array);
-
 }  // namespace bench

@@ -115,7 +115,7 @@ class ConfigHooks final : public Hooks {
     try {
       worker->set_up({params, specs_of(inputs), specs, settings.threads}, settings);
       worker->upload(inputs);
-      worker->call(Hold::nothing);
+      worker->call();
     } catch (const Unsupported&) {
       pool_.put_back(*reference_, settings, std::move(worker));
       throw;

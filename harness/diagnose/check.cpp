@@ -37,7 +37,7 @@ class Checking {
       const Stopwatch watch;
       const bool is_selected = plan.selected && &trial == trials.data();
       const std::optional<Finding> finding =
-          is_selected ? examine_selected(trial, plan.awkward ? 1 : kMostRoundsAlone)
+          is_selected ? examine_repeatedly(examiner_, trial, plan.awkward ? 1 : kMostRoundsAlone)
                       : examine_unless_refused(trial);
       if (!finding) {
         --result.cases;
@@ -55,7 +55,14 @@ class Checking {
         if (!is_failure(result.status)) return result;
         show("shrinking a failure");
         const int in_a_row = finding->changes.empty() ? 1 : kRacesInARow;
-        result.failure = example_of(plan.awkward ? shrunk(trial, in_a_row, watch, result) : trial);
+        if (plan.awkward) {
+          const Case smallest = shrunk(trial, in_a_row, watch, result);
+          give_example(result, {&smallest, &trial});
+        } else if (&trial != trials.data()) {
+          give_example(result, {&trial});
+        } else {
+          result.failure = example_of(trial);
+        }
         if (const std::string& values = trial.request.values; !values.empty()) {
           result.message = "on " + values + " values: " + result.message;
         }
@@ -67,11 +74,11 @@ class Checking {
   }
 
  private:
-  Finding examine_selected(const Case& which, int rounds) {
+  static Finding examine_repeatedly(Examiner& examiner, const Case& which, int rounds) {
     const Stopwatch watch;
-    Finding finding = examiner_.examine(which);
+    Finding finding = examiner.examine(which);
     while (finding.status == Status::ok && --rounds > 0 && watch.seconds() < kRoundsAloneS) {
-      Finding again = examiner_.examine(which);
+      Finding again = examiner.examine(which);
       if (again.status != Status::ok || finding.changes.empty()) finding = std::move(again);
     }
     return finding;
@@ -104,6 +111,20 @@ class Checking {
     };
     shrink(base_.workload->info().params, base_.request.params, smallest.request.params, fails);
     return smallest;
+  }
+
+  /// The first of these that also fails as its printed command would run it: in a new process.
+  void give_example(CheckResult& result, std::initializer_list<const Case*> failing) const {
+    for (const Case* which : failing) {
+      Examiner fresh(entrant_, sanitize_);
+      const Finding alone = examine_repeatedly(fresh, *which, kMostRoundsAlone);
+      result.failure = example_of(*which);
+      if (alone.status != result.status) continue;
+      if (which != *failing.begin()) result.message = alone.message;
+      return;
+    }
+    result.message += ". That case passes alone, so this is rare, or comes of the cases before it";
+    result.failure->command.clear();
   }
 
   void conclude(CheckResult& result, const std::string& why_unsupported) {

@@ -15,6 +15,7 @@ namespace bench {
 struct Example {
   std::optional<DType> precision;
   Params params;
+  /// Empty if nothing less than the whole check shows it.
   std::string command;
 };
 

@@ -52,12 +52,12 @@ Finding Examiner::examine(const Case& which) {
       throw Unavailable("--sanitize is for CUDA implementations");
     }
     require_capacity(which, *entrant_.implementation);
-    Case untimed = which;
-    untimed.settings.repeat = 1;
-    untimed.settings.budget_s = 0;
-    PreparedCase prepared(std::move(untimed));
+    PreparedCase prepared(which);
     for (Sanitizer& sanitizer : sanitizers_) sanitizer.run(prepared);
     finding = examine_calls(prepared);
+    if (finding.status == Status::ok && entrant_.implementation->device == "cpu") {
+      require_no_stray_reads(prepared);
+    }
   });
   return outcome.status == Status::ok ? finding : Finding{outcome};
 }
@@ -71,10 +71,11 @@ Outcome Examiner::finish() {
 Finding Examiner::examine_calls(PreparedCase& prepared) {
   const Settings& settings = prepared.spec().settings;
   Arrays first;
-  const Result result = measure(prepared, entrant_, pool_, [&](const Arrays& outputs) {
+  const Measurement found = check_only(prepared, entrant_, pool_, [&](const Arrays& outputs) {
     for (const auto& [name, array] : outputs) first.set(name, array.clone());
   });
-  Finding finding{{result.status, result.message}};
+  const Result& result = found.result;
+  Finding finding{{result.status, result.message}, found.outputs_vary ? "between runs" : ""};
   if (first.empty() || (result.status != Status::ok && result.status != Status::wrong)) {
     return finding;
   }
@@ -103,12 +104,6 @@ Finding Examiner::examine_calls(PreparedCase& prepared) {
                         std::move(again.message);
     }
   }
-  // A rare race may have struck one later call alone. A remembered answer fails alike every time.
-  if (result.status == Status::wrong && is_first_right && finding.changes.empty() &&
-      entrant_.implementation->device == "cpu" &&
-      measure(prepared, entrant_, pool_, {}).message != result.message) {
-    finding.changes = "between runs";
-  }
   if (is_failure(finding.status) && !finding.changes.empty()) {
     finding.message += ". The outputs change " + finding.changes;
     if (is_right_on_one_thread) {
@@ -118,15 +113,26 @@ Finding Examiner::examine_calls(PreparedCase& prepared) {
   return finding;
 }
 
-Arrays Examiner::call_afresh(const PreparedCase& prepared, int threads) {
+void Examiner::require_no_stray_reads(const PreparedCase& prepared) {
+  const int threads = prepared.spec().settings.threads;
+  if (!needs_alignment_) {
+    const Outcome unaligned = attempt([&] { call_afresh(prepared, threads, Fence::page_after); });
+    if (unaligned.status == Status::wrong) throw Failure(unaligned.status, unaligned.message);
+    needs_alignment_ = unaligned.status != Status::ok;
+  }
+  if (needs_alignment_) call_afresh(prepared, threads, Fence::page_after_aligned);
+  call_afresh(prepared, threads, Fence::page_before);
+}
+
+Arrays Examiner::call_afresh(const PreparedCase& prepared, int threads, Fence fence) {
   Settings settings = prepared.spec().settings;
   Problem problem = prepared.problem();
   settings.threads = problem.threads = threads;
   Arrays outputs = allocate(problem.outputs);
   std::unique_ptr<Worker> worker = pool_.take(*entrant_.implementation, settings);
-  worker->set_up(problem, settings);
+  worker->set_up(problem, settings, {.fence = fence});
   worker->upload(prepared.inputs());
-  worker->call(Hold::nothing);
+  worker->call();
   worker->download(outputs);
   worker->require_no_damage();
   pool_.put_back(*entrant_.implementation, settings, std::move(worker));

@@ -19,7 +19,8 @@ class Examiner {
  public:
   Examiner(Entrant entrant, bool sanitize);
 
-  /// Every check of `bench run`, then more calls: on fresh buffers, and on other thread counts.
+  /// Every check of `bench run`, then more calls: on fresh buffers, on other thread counts, and on
+  /// a CPU beside pages that show stray reads.
   /// Throws UsageError if the workload refuses the case's data.
   Finding examine(const Case& which);
 
@@ -28,11 +29,14 @@ class Examiner {
 
  private:
   Finding examine_calls(PreparedCase& prepared);
-  Arrays call_afresh(const PreparedCase& prepared, int threads);
+  void require_no_stray_reads(const PreparedCase& prepared);
+  Arrays call_afresh(const PreparedCase& prepared, int threads, Fence fence = Fence::bytes);
 
   Entrant entrant_;
   WorkerPool pool_;
   std::list<Sanitizer> sanitizers_;
+  /// Whether it has failed on unaligned inputs. That is no fault, since bench aligns them.
+  bool needs_alignment_ = false;
 };
 
 }  // namespace bench

@@ -49,7 +49,7 @@ void Sanitizer::run(const PreparedCase& prepared) {
   try {
     worker_->set_up(prepared.problem(), settings);
     worker_->upload(prepared.inputs());
-    worker_->call(Hold::nothing);
+    worker_->call();
     worker_->release();
   } catch (const Failure&) {
     require_clean_log();  // The tool's words say more than the CUDA error that follows them.

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/analysis/statistics.hpp"
 #include "harness/core/error.hpp"
+#include "harness/core/log.hpp"
 #include "harness/core/stopwatch.hpp"
 #include "harness/gate/duel.hpp"
 #include "harness/measure/measure.hpp"
@@ -11,26 +14,26 @@
 namespace bench {
 namespace {
 
-/// The case as a check alone.
-Case untimed(Case which) {
-  which.settings.repeat = 1;
-  which.settings.budget_s = 0;
+/// The case as a short run: enough calls to show a cache, or a cost that only some of them pay.
+Case briefly(Case which) {
+  which.settings.repeat.reset();
+  which.settings.budget_s = 0.15;
   return which;
 }
 
-Result check_side(const Case& which, std::optional<PreparedCase>& prepared,
-                  const Implementation* implementation, double tolerance) {
+Measurement check_side(const Case& which, std::optional<PreparedCase>& prepared,
+                       const Implementation* implementation, double tolerance) {
   if (implementation == nullptr) {
-    return {.status = Status::unavailable, .message = "it has no such implementation"};
+    return {{.status = Status::unavailable, .message = "it has no such implementation"}};
   }
   const Outcome readiness = attempt([&] {
     require_capacity(which, *implementation, prepared.has_value());
-    if (!prepared) prepared.emplace(untimed(which));
+    if (!prepared) prepared.emplace(briefly(which));
   });
-  if (readiness.status != Status::ok)
-    return {.status = readiness.status, .message = readiness.message};
-  WorkerPool pool;
-  return measure(*prepared, {.implementation = implementation, .tolerance = tolerance}, pool);
+  if (readiness.status != Status::ok) {
+    return {{.status = readiness.status, .message = readiness.message}};
+  }
+  return measure(*prepared, {.implementation = implementation, .tolerance = tolerance});
 }
 
 std::string fault_text(const char* side, Status status, const std::string& message) {
@@ -44,11 +47,32 @@ bool gives_way(const Implementation& baseline, Status status) {
          (status == Status::wrong || status == Status::unsupported);
 }
 
-void time_sides(Duel& duel, double handicap, const GateRule& rule, Comparison& comparison) {
+DuelTerms terms_for(const Measurement& baseline, const Measurement& candidate, double tolerance) {
+  DuelTerms terms{.tolerance = tolerance};
+  if (baseline.clock_mode == candidate.clock_mode) terms.clock_mode = baseline.clock_mode;
+  for (const Measurement* side : {&baseline, &candidate}) {
+    if (side->clock_mode == ClockMode::drained) terms.clock_mode = ClockMode::drained;
+    if (side->reuses_work) terms.unseen_data = std::min(baseline.guess, candidate.guess);
+    if (side->recurring_cost) {
+      terms.slow_period = std::max(terms.slow_period.value_or(0), side->recurring_cost->period);
+    }
+  }
+  return terms;
+}
+
+void add_remark(Comparison& comparison, const std::string& remark) {
+  comparison.message += (comparison.message.empty() ? "" : "; ") + remark;
+}
+
+void time_sides(PreparedCase& prepared, const Pairing& pairing, const DuelTerms& terms,
+                const GateRule& rule, Comparison& comparison) {
+  const LoggedStep step(terms.unseen_data ? "pairs of workers, on unseen data"
+                                          : "pairs of workers");
+  Duel duel(prepared, *pairing.baseline, *pairing.candidate, terms);
   const Stopwatch watch;
   Judgement judgement;
   const Outcome outcome = attempt([&] {
-    judgement = judge_pairs([&] { return handicap * duel.next_ratio(); },
+    judgement = judge_pairs([&] { return pairing.handicap * duel.next_ratio(); },
                             [&] { return watch.seconds(); }, rule);
   });
   if (outcome.status != Status::ok) {
@@ -63,8 +87,34 @@ void time_sides(Duel& duel, double handicap, const GateRule& rule, Comparison& c
   comparison.ratio = judgement.ratio;
   comparison.interval = judgement.interval;
   comparison.pair_ratios = judgement.pair_ratios;
-  comparison.baseline_s = median(duel.baseline().times_s);
-  comparison.candidate_s = median(duel.candidate().times_s);
+  auto* const typical = terms.slow_period ? mean : median;
+  comparison.baseline_s = typical(duel.baseline().times_s);
+  comparison.candidate_s = typical(duel.candidate().times_s);
+  if (terms.slow_period) {
+    add_remark(comparison, fmt::format("these are means, since one call in {:.0f} is slow",
+                                       *terms.slow_period));
+  }
+}
+
+/// A cache too small to be noticed alone may still be all of a gain. So `faster` must hold on data
+/// that neither side has seen.
+void confirm_gain(PreparedCase& prepared, const Pairing& pairing, const DuelTerms& terms,
+                  const GateRule& rule, Comparison& comparison) {
+  if (!terms.unseen_data) {
+    return add_remark(comparison, "its inputs cannot be varied, so the gain may be a cache's");
+  }
+  Comparison unseen = comparison;
+  time_sides(prepared, pairing, terms, rule, unseen);
+  if (unseen.verdict == GateVerdict::faster) return;
+  if (unseen.verdict == GateVerdict::inconclusive) {
+    comparison.verdict = GateVerdict::same;
+    return add_remark(comparison,
+                      "the gain could not be confirmed on unseen data: " + unseen.message);
+  }
+  add_remark(unseen,
+             fmt::format("it takes {:.0f}% less time on repeated data, but not on unseen data",
+                         100 * (1 - *comparison.ratio)));
+  comparison = unseen;
 }
 
 }  // namespace
@@ -78,6 +128,7 @@ Comparison blank_comparison(const Case& which, const Entrant& entrant) {
           .params = which.request.params,
           .threads = which.settings.threads,
           .tolerance = entrant.tolerance,
+          .cache = which.settings.unusual_cache(entrant.implementation->device),
           .threshold = which.settings.threshold};
 }
 
@@ -93,11 +144,13 @@ void compare(const Case& which, std::optional<PreparedCase>& prepared, const Pai
     comparison.verdict = verdict;
     comparison.message = fault_text(side, result.status, result.message);
   };
-  const Result candidate = check_side(which, prepared, pairing.candidate, pairing.tolerance);
+  const Measurement ours = check_side(which, prepared, pairing.candidate, pairing.tolerance);
+  const Result& candidate = ours.result;
   if (is_failure(candidate.status)) return conclude(GateVerdict::failed, "candidate", candidate);
   if (pairing.candidate == nullptr) return conclude(GateVerdict::removed, "candidate", candidate);
 
-  const Result baseline = check_side(which, prepared, pairing.baseline, pairing.tolerance);
+  const Measurement theirs = check_side(which, prepared, pairing.baseline, pairing.tolerance);
+  const Result& baseline = theirs.result;
   if (candidate.status != Status::ok) {
     if (baseline.status == Status::ok)
       return conclude(GateVerdict::removed, "candidate", candidate);
@@ -115,9 +168,15 @@ void compare(const Case& which, std::optional<PreparedCase>& prepared, const Pai
     return;
   }
 
-  const bool can_hold = !includes_launch_latency(baseline) && !includes_launch_latency(candidate);
-  Duel duel(*prepared, *pairing.baseline, *pairing.candidate, pairing.tolerance, can_hold);
-  time_sides(duel, pairing.handicap, rule, comparison);
+  DuelTerms terms = terms_for(theirs, ours, pairing.tolerance);
+  time_sides(*prepared, pairing, terms, rule, comparison);
+  if (terms.unseen_data) {
+    add_remark(comparison, fmt::format("timed on unseen data, since the {} reuses earlier work",
+                                       ours.reuses_work ? "candidate" : "baseline"));
+  } else if (comparison.verdict == GateVerdict::faster) {
+    terms.unseen_data = std::min(theirs.guess, ours.guess);
+    confirm_gain(*prepared, pairing, terms, rule, comparison);
+  }
 }
 
 }  // namespace bench

@@ -8,7 +8,7 @@
 
 #include "harness/analysis/gate_rule.hpp"
 #include "harness/core/stopwatch.hpp"
-#include "harness/gate/placement.hpp"
+#include "harness/measure/placement.hpp"
 
 namespace bench {
 namespace {
@@ -27,12 +27,11 @@ bool wants_another_round(std::size_t rounds, double elapsed_s) {
 }  // namespace
 
 Duel::Duel(PreparedCase& prepared, const Implementation& baseline, const Implementation& candidate,
-           double tolerance, bool hold_streams)
+           const DuelTerms& terms)
     : prepared_(prepared),
-      baseline_{&baseline},
-      candidate_{&candidate},
-      tolerance_(tolerance),
-      hold_streams_(hold_streams) {
+      terms_(terms),
+      baseline_{&baseline, {prepared.reference(), prepared.problem().outputs, terms.tolerance}},
+      candidate_{&candidate, {prepared.reference(), prepared.problem().outputs, terms.tolerance}} {
   // On a busy machine, a thread that spins at a barrier keeps the awaited one from running.
   setenv("OMP_WAIT_POLICY", "passive", /*overwrite=*/0);
 }
@@ -45,57 +44,81 @@ double Duel::next_ratio() {
     // A process's memory layout has a speed of its own, so each pair gets new ones. Behind a hold
     // the host has no part in the time, and a GPU takes a second to open, so there it gets new
     // arrays.
-    if (!hold_streams_ || side->implementation->device == "cpu") side->worker.reset();
+    if (terms_.clock_mode != ClockMode::held) side->worker.reset();
   }
-  const int cpu = sched_getcpu();
-  for (Side* side : order) set_up(*side, cpu);
+  const int threads = prepared_.spec().settings.threads;
+  const std::vector<int> cpus = threads == 1 ? std::vector{sched_getcpu()} : quiet_cpus(threads);
+  for (Side* side : order) set_up(*side, cpus);
 
+  // Enough slow calls that one more or less does not decide the mean.
+  constexpr double kPeriods = 4;
+  const auto fewest = static_cast<std::size_t>(kPeriods * terms_.slow_period.value_or(0));
   const Stopwatch watch;
   std::size_t rounds = 0;
-  for (; wants_another_round(rounds, watch.seconds()); ++rounds) {
-    for (Side* side : order) take_turn(*side);
+  for (; rounds < fewest || wants_another_round(rounds, watch.seconds()); ++rounds) {
+    play_round(order);
   }
-  // Once, since every later pair makes the same calls.
-  if (candidate_.times_s.size() == rounds) {
-    require_right(candidate_);
-    require_right(baseline_);
+  for (Side* side : {&candidate_, &baseline_}) {
+    settle(*side);
+    side->worker->require_no_damage();
   }
-  const auto ratio = baseline_.is_team || candidate_.is_team ? ratio_of_quietest : ratio_of_rounds;
+  auto* ratio = baseline_.is_team || candidate_.is_team ? ratio_of_quietest : ratio_of_rounds;
+  if (terms_.slow_period) ratio = ratio_of_means;
   return ratio(std::span(baseline_.times_s).last(rounds),
                std::span(candidate_.times_s).last(rounds));
 }
 
-void Duel::set_up(Side& side, int cpu) {
+void Duel::set_up(Side& side, const std::vector<int>& cpus) {
   active_ = &side;
   const Settings& settings = prepared_.spec().settings;
-  if (!side.worker)
+  const bool is_on_cpu = side.implementation->device == "cpu";
+  if (!side.worker) {
     side.worker = std::make_unique<Worker>(worker_command_of(*side.implementation), settings);
+    if (is_on_cpu) side.worker->confine(cpus);
+  }
   Worker& worker = *side.worker;
   worker.set_up(prepared_.problem(), settings);
   worker.upload(prepared_.inputs());
-  worker.call(Hold::nothing);
-  if (side.implementation->device != "cpu") return;
+  if (terms_.unseen_data) side.judge.expect(prepared_.reference());
+  side.judge.call(worker, ClockMode::plain);
+  if (terms_.unseen_data) side.judge.settle(worker);
+  if (!is_on_cpu) return;
   side.is_team = !works_alone(worker.process_id());
-  pin_threads(worker.process_id(), side.is_team ? settings.threads : 1, cpu);
+  pin_threads(worker.process_id(), side.is_team ? cpus : std::vector{cpus.front()});
   if (side.is_team) worker.pause();
+}
+
+void Duel::play_round(std::span<Side* const> order) {
+  if (!terms_.unseen_data) {
+    for (Side* side : order) take_turn(*side);
+    return;
+  }
+  PreparedCase::Variation unseen = prepared_.unseen_variation(*terms_.unseen_data);
+  prepared_.add_reference(unseen);
+  for (Side* side : order) {
+    active_ = side;
+    // On the old data still: its caches and threads have gone cold meanwhile.
+    if (side->implementation->device == "cpu") side->worker->call();
+    side->worker->upload(unseen.replaced);
+    side->judge.expect(*unseen.reference);
+    take_turn(*side);
+  }
+  for (Side* side : order) settle(*side);
 }
 
 void Duel::take_turn(Side& side) {
   active_ = &side;
-  const CallTiming timing = side.worker->call(hold_streams_ ? Hold::stream : Hold::nothing);
+  const CallReport report = side.judge.call(*side.worker, terms_.clock_mode);
   // What a lone thread spends in the scheduler's queue is not its own time.
-  side.times_s.push_back(timing.seconds - (side.is_team ? 0 : timing.waited_seconds));
+  side.times_s.push_back(side.is_team ? report.seconds : report.own_seconds());
   // Not every library's idle threads sleep.
   if (side.is_team) side.worker->pause();
 }
 
-void Duel::require_right(Side& side) {
+void Duel::settle(Side& side) {
   active_ = &side;
-  const Arrays outputs = allocate(prepared_.problem().outputs);
-  side.worker->download(outputs);
-  side.worker->require_no_damage();
-  const Verdict verdict = prepared_.reference().check(outputs, tolerance_);
-  if (!verdict.ok()) throw Failure(Status::wrong, verdict.message());
+  side.judge.settle(*side.worker);
+  if (side.is_team) side.worker->pause();
 }
 
 }  // namespace bench

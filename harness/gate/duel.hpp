@@ -1,13 +1,25 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <random>
+#include <span>
 #include <vector>
 
+#include "harness/measure/call_judge.hpp"
 #include "harness/measure/prepared_case.hpp"
-#include "harness/measure/worker.hpp"
 
 namespace bench {
+
+/// What checking the two sides has shown that a fair comparison needs.
+struct DuelTerms {
+  double tolerance = 1;
+  ClockMode clock_mode = ClockMode::plain;
+  /// Set to give every round data that neither side has seen.
+  std::optional<Guess> unseen_data;
+  /// Set if one call in so many is slow. The means are then compared, and not the medians.
+  std::optional<double> slow_period;
+};
 
 /// Times two implementations of a case against each other, so that whatever the machine does to
 /// one it does to the other.
@@ -15,6 +27,7 @@ class Duel {
  public:
   struct Side {
     const Implementation* implementation = nullptr;
+    CallJudge judge;
     /// Of all its calls so far.
     std::vector<double> times_s;
     std::unique_ptr<Worker> worker;
@@ -22,7 +35,7 @@ class Duel {
   };
 
   Duel(PreparedCase& prepared, const Implementation& baseline, const Implementation& candidate,
-       double tolerance, bool hold_streams);
+       const DuelTerms& terms);
 
   /// Sets both sides up afresh and lets them take turns at single calls. Gives candidate over
   /// baseline. Throws as Worker does.
@@ -34,15 +47,15 @@ class Duel {
   bool candidate_was_last() const { return active_ == &candidate_; }
 
  private:
-  void set_up(Side& side, int cpu);
+  void set_up(Side& side, const std::vector<int>& cpus);
+  void play_round(std::span<Side* const> order);
   void take_turn(Side& side);
-  void require_right(Side& side);
+  void settle(Side& side);
 
   PreparedCase& prepared_;
+  DuelTerms terms_;
   Side baseline_;
   Side candidate_;
-  double tolerance_;
-  bool hold_streams_;
   const Side* active_ = nullptr;
   std::mt19937 coin_{std::random_device()()};
 };

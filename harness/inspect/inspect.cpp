@@ -53,7 +53,7 @@ CallTrace watch_call(const PreparedCase& prepared, const Implementation& impleme
   worker.set_up(prepared.problem(), settings);
   worker.upload(prepared.inputs());
   // The first call loads and compiles, and the first under watch instruments the kernels.
-  worker.call(Hold::nothing);
+  worker.call();
   worker.ask({{"do", "list_launches"}});
   return decode_trace(worker.ask({{"do", "list_launches"}}));
 }

@@ -7,205 +7,309 @@
 
 #include "harness/analysis/statistics.hpp"
 #include "harness/core/error.hpp"
-#include "harness/core/stopwatch.hpp"
+#include "harness/core/log.hpp"
 #include "harness/core/text.hpp"
+#include "harness/measure/call_judge.hpp"
+#include "harness/measure/placement.hpp"
+#include "harness/measure/reuse.hpp"
 #include "harness/measure/sampling.hpp"
+#include "harness/measure/summary.hpp"
 
 namespace bench {
 namespace {
 
-constexpr const char* kUseOurStream =
-    "Launch on the stream that bench gives, or join the other stream to it with events";
-
-constexpr std::string_view kUnheldWarning =
-    "the call waits for the GPU or is slow to queue, so its time includes launch latency";
-
-/// One significant digit, rounded up.
-double round_up_roughly(double value) {
-  const double unit = std::pow(10, std::floor(std::log10(value)));
-  return std::ceil(value / unit) * unit;
-}
-
-std::string describe_wrong(const Verdict& verdict) {
-  // Past this, the cause is a bug and not the order or precision of the arithmetic.
-  constexpr double kBeyondRounding = 1e5;
-  if (!(verdict.error_ratio > 0 && verdict.error_ratio < kBeyondRounding)) return verdict.message();
-  return fmt::format("{}; --tolerance {:g} would admit it", verdict.message(),
-                     round_up_roughly(verdict.error_ratio));
-}
-
 /// The steps that take one implementation from set-up to a result. Each throws Failure.
-class Measurement {
+class Steps {
  public:
-  Measurement(PreparedCase& prepared, Worker& worker, Result& result)
+  /// Without `is_timed`, it makes only the calls that check the answer.
+  Steps(PreparedCase& prepared, const Entrant& entrant, std::unique_ptr<Worker>& worker,
+        bool is_timed, Measurement& found)
       : prepared_(prepared),
+        entrant_(entrant),
         worker_(worker),
-        result_(result),
-        on_gpu_(result.device != "cpu"),
-        hold_(on_gpu_ ? Hold::stream : Hold::nothing) {}
+        is_timed_(is_timed),
+        found_(found),
+        judge_(new_judge()) {
+    if (entrant.implementation->device != "cpu") found_.clock_mode = ClockMode::held;
+  }
 
   void run(const OutputObserver& observe) {
-    const double setup_s = worker_.set_up(prepared_.problem(), settings());
-    const double upload_s = worker_.upload(prepared_.inputs());
-    // Never held and never a sample: it loads modules and compiles.
-    const double first_call_s = worker_.call(Hold::nothing).seconds;
-    outputs_ = allocate(prepared_.problem().outputs);
+    // Only if all is right do the times reach the result.
+    Result timed = found_.result;
+    const Outcome outcome = attempt([&] { run_on_own_inputs(timed); });
+    if (observe && !judge_.outputs().empty()) observe(judge_.outputs());
+    if (outcome.status == Status::ok || outcome.status == Status::wrong)
+      worker_->require_no_damage();
+    if (outcome.status != Status::ok) throw Failure(outcome.status, outcome.message);
 
-    Verdict verdict = judge(prepared_.reference());
-    if (verdict.ok()) {
-      sample();
-      verdict = judge(prepared_.reference());
-      if (!verdict.ok() && hold_ == Hold::stream) verdict = retry_without_hold(verdict);
-    }
-    if (observe) observe(outputs_);
-    result_.max_error = verdict.max_error;
-    result_.error_ratio = verdict.error_ratio;
-    result_.checked_fraction = verdict.checked_fraction;
-    worker_.require_no_damage();
-    if (!verdict.ok()) throw Failure(Status::wrong, describe_wrong(verdict));
-    require_no_overrun();
-    require_fresh_answer(first_call_s);
+    run_on_other_inputs(timed);
+    worker_->release();  // A crash in the kernel's own clean-up counts too.
+    found_.result = std::move(timed);
+  }
 
-    result_.samples_s = samples_;
-    result_.median_s = median(samples_);
-    result_.interval_s = median_interval(samples_);
-    result_.setup_s = setup_s;
-    result_.first_call_s = first_call_s;
-    if (on_gpu_) {
-      result_.upload_s = upload_s;
-      result_.download_s = download_s_;
-    }
-    constexpr double kNoticeableShare = 0.05;
-    if (const double share = median(waited_shares_); share > kNoticeableShare) {
-      result_.warnings.push_back(fmt::format(
-          "it waited for a CPU for {:.0f}% of its time; stop other work, or lower --threads",
-          100 * share));
-    }
-    if (on_gpu_ && hold_ == Hold::nothing) {
-      result_.warnings.emplace_back(kUnheldWarning);
+  /// What is known of the answers, whether or not `run` ended well.
+  void report_checks() {
+    Result& result = found_.result;
+    found_.outputs_vary = judge_.outputs_vary();
+    if (!judge_.worst()) return;
+    result.max_error = judge_.worst()->max_error;
+    result.error_ratio = judge_.worst()->error_ratio;
+    result.checked_fraction = judge_.worst()->checked_fraction;
+    result.calls = judge_.calls();
+    result.judged_calls = judge_.judged_calls();
+    if (result.status == Status::ok && judge_.outputs_vary()) {
+      result.message = fmt::format("its outputs vary from call to call; {} of {} calls were judged",
+                                   judge_.judged_calls(), judge_.calls());
     }
   }
+
+  std::int64_t calls() const { return judge_.calls(); }
 
  private:
   const Settings& settings() const { return prepared_.spec().settings; }
 
+  CallJudge new_judge() {
+    return {prepared_.reference(), prepared_.problem().outputs, entrant_.tolerance};
+  }
+
+  void run_on_own_inputs(Result& timed) {
+    timed.setup_s = worker_->set_up(prepared_.problem(), settings(), {.count_memory = is_timed_});
+    log_line("set-up: " + seconds_text(*timed.setup_s));
+    const double upload_s = worker_->upload(prepared_.inputs());
+    explaining_wrong_answers([&] {
+      const LoggedStep step("the first call, and its check");
+      // Never held and never a sample: it loads modules and compiles.
+      timed.first_call_s = judge_.call(*worker_, ClockMode::plain).seconds;
+      judge_.settle(*worker_);
+    });
+    while (!sample_with_all_work_on_the_clock()) {
+      log_line("another stream starts early, so the clock now waits for the whole device");
+      found_.clock_mode = ClockMode::drained;
+    }
+    if (!is_timed_) return;
+
+    summarise(samples_, timed);
+    timed.peak_memory_bytes = audit_.peak_memory_bytes;
+    if (timed.device != "cpu") {
+      timed.upload_s = upload_s;
+      timed.download_s = judge_.download_s();
+    }
+    if (const auto& cost = found_.recurring_cost; cost && cost->share >= kCostWorthAWarning) {
+      timed.warnings.push_back(
+          fmt::format("one call in {:.0f} takes {}, which the median hides; that adds {:.0f}% to a "
+                      "loop of calls",
+                      cost->period, seconds_text(cost->seconds), 100 * cost->share));
+    }
+    if (!audit_.why_no_record.empty()) {
+      timed.warnings.push_back(
+          "work on other streams may be missing from the time, since the GPU's "
+          "record of a call could not be read: " +
+          audit_.why_no_record);
+    }
+  }
+
+  void run_on_other_inputs(Result& timed) {
+    double longest_s = *timed.first_call_s;
+    std::vector<double> own_s;
+    for (const CallReport& call : samples_) {
+      longest_s = std::max(longest_s, own_s.emplace_back(call.own_seconds()));
+    }
+    Sampled sampled{prepared_, entrant_, worker_, judge_, found_.clock_mode, longest_s};
+    const OtherData other = require_right_on_other_data(sampled);
+    if (other.seconds) found_.guess = other.guess;
+    if (!other.blind_spot.empty()) timed.warnings.push_back(other.blind_spot);
+    if (!is_timed_) return;
+    if (const auto warning = find_reuse(sampled, other, median(own_s))) {
+      found_.reuses_work = true;
+      timed.warnings.push_back(*warning);
+    }
+  }
+
+  /// Work that outlasts a call leaves a wrong answer, but is the better thing to report.
+  template <class Step>
+  void explaining_wrong_answers(const Step& step) {
+    try {
+      step();
+    } catch (const WrongAnswer&) {
+      watch_call();
+      throw;
+    }
+  }
+
+  /// False if some work ran before a held clock started. Its outputs may then have been poisoned
+  /// over, so nothing that was seen counts.
+  bool sample_with_all_work_on_the_clock() {
+    const CallJudge before = judge_;
+    try {
+      explaining_wrong_answers([&] {
+        sample();
+        if (is_timed_) find_hidden_cost();
+        judge_.settle(*worker_);
+        audit();
+      });
+      if (!audit_.starts_early) return true;
+    } catch (const WrongAnswer&) {
+      const bool may_be_early =
+          found_.clock_mode == ClockMode::held && !audit_.why_no_record.empty();
+      if (!audit_.starts_early && !may_be_early) throw;
+    }
+    judge_ = before;
+    audit_ = {};
+    return false;
+  }
+
   /// Stops holding the stream once a hold lapses; the time of that call includes the wait.
   double timed_call() {
-    CallTiming timing = worker_.call(hold_);
-    if (hold_ == Hold::stream && !timing.held) {
-      hold_ = Hold::nothing;
-      timing = worker_.call(hold_);
+    CallReport report = judge_.call(*worker_, found_.clock_mode);
+    if (found_.clock_mode == ClockMode::held && !report.held) {
+      found_.clock_mode = ClockMode::plain;
+      report = judge_.call(*worker_, found_.clock_mode);
     }
-    overruns_.push_back(timing.overrun_seconds);
-    waited_shares_.push_back(timing.seconds > 0 ? timing.waited_seconds / timing.seconds : 0);
-    return timing.seconds;
+    return calls_.emplace_back(std::move(report)).seconds;
   }
 
   void sample() {
-    SamplingPlan plan{.repeat = settings().repeat};
-    plan.budget_s = settings().budget_s.value_or(plan.budget_s);
+    const LoggedStep step("warming up and sampling");
+    SamplingPlan plan{.repeat = 1, .budget_s = 0};
+    if (is_timed_)
+      plan = {settings().repeat, settings().budget_s.value_or(SamplingPlan().budget_s)};
     const Stopwatch watch;
-    const auto take = [&] {
-      overruns_.clear();
-      samples_ = take_samples([&] { return timed_call(); }, [&] { return watch.seconds(); }, plan);
-    };
-    const Hold wanted = hold_;
-    take();
-    // Held and unheld times must not be mixed.
-    if (hold_ != wanted && overruns_.size() > 1) take();
+    const double used_s = cpu_seconds_of(worker_->process_id());
+    do {
+      calls_.clear();
+      const std::size_t count =
+          take_samples([&] { return timed_call(); }, [&] { return watch.seconds(); }, plan).size();
+      samples_.assign(calls_.end() - static_cast<std::ptrdiff_t>(count), calls_.end());
+    } while (samples_.front().held != samples_.back().held);  // The two must not be mixed.
+    std::erase_if(calls_,
+                  [&](const CallReport& call) { return call.held != samples_.back().held; });
+    const double busy_s = cpu_seconds_of(worker_->process_id()) - used_s;
+    if (entrant_.implementation->device == "cpu") require_thread_limit(busy_s, watch.seconds());
   }
 
-  Verdict judge(const Reference& reference) {
-    const double download_s = worker_.download(outputs_);
-    download_s_ = std::min(download_s_, download_s);
-    return reference.check(outputs_, result_.tolerance);
+  /// Only a kernel that has left the CPUs which it was given can fail this.
+  void require_thread_limit(double busy_s, double elapsed_s) const {
+    // Linux adds up a running thread's time at its ticks, which are up to 10 ms apart.
+    constexpr double kTickS = 0.01;
+    const int threads = settings().threads;
+    if (busy_s <= threads * (elapsed_s + 2 * kTickS)) return;
+    throw Failure(Status::wrong, fmt::format("it kept {:.1f} CPUs busy, and --threads allows {}",
+                                             busy_s / elapsed_s, threads));
   }
 
-  /// What another stream writes during a hold is poisoned over. That is fair only if the call
-  /// returns without waiting for that stream.
-  Verdict retry_without_hold(const Verdict& held) {
-    worker_.call(Hold::nothing);
-    if (Verdict unheld = judge(prepared_.reference()); !unheld.ok()) return unheld;
-    if (worker_.call(Hold::device).held) {
-      worker_.call(Hold::stream);
-      if (!judge(prepared_.reference()).ok()) {
-        throw Failure(
-            Status::wrong,
-            fmt::format("its work runs on another stream, outside the clock. {}", kUseOurStream));
-      }
-      return held;  // Wrong now and then.
-    }
-    hold_ = Hold::nothing;
-    sample();
-    return judge(prepared_.reference());
-  }
+  /// A slow call among the samples may be chance. It is the kernel's if more calls show it again.
+  void find_hidden_cost() {
+    constexpr int kRecurrences = 3;
+    constexpr double kFewestCalls = 24;
+    constexpr double kLongestS = 10;
+    found_.recurring_cost.reset();
+    const std::optional<RecurringCost> suspected = find_recurring_cost(calls_, 1);
+    if (!suspected || suspected->share < kCostWorthFinding) return;
 
-  void require_no_overrun() const {
-    constexpr double kHostJitterS = 25e-6;
-    constexpr double kNegligibleShare = 0.02;
-    // The least, since a busy host adds to any one of them.
-    const double overrun_s = std::ranges::min(overruns_);
-    const double allowed_s = std::max(kHostJitterS, kNegligibleShare * median(samples_));
-    if (overrun_s <= allowed_s) return;
-    // On a shared machine a few late calls in a row are chance. Another stream makes all late.
-    constexpr int kFewestRetries = 3;
-    constexpr int kMostRetries = 50;
-    constexpr double kRetryingS = 2;
+    const LoggedStep step("more calls, to see whether the slow ones recur");
+    const double wanted = std::max(kFewestCalls, (kRecurrences + 1) * suspected->period);
+    const std::size_t before = calls_.size();
+    const ClockMode mode = found_.clock_mode;
     const Stopwatch watch;
-    for (int again = 0; again < kMostRetries; ++again) {
-      if (again >= kFewestRetries && watch.seconds() > kRetryingS) break;
-      if (worker_.call(hold_).overrun_seconds <= allowed_s) return;
+    while (static_cast<double>(calls_.size() - before) < wanted && watch.seconds() < kLongestS) {
+      timed_call();
     }
-    throw Failure(Status::wrong,
-                  fmt::format("its work runs on another stream, for {} after the clock stops. {}",
-                              seconds_text(overrun_s), kUseOurStream));
+    if (std::exchange(found_.clock_mode, mode) != mode) return;
+    // Long calls run out of time, but are seldom slowed by half through chance.
+    const auto cost = watch.seconds() < kLongestS
+                          ? find_recurring_cost(std::span(calls_).subspan(before), kRecurrences)
+                          : find_recurring_cost(calls_, kRecurrences - 1);
+    if (cost && cost->share >= kCostWorthFinding) found_.recurring_cost = cost;
   }
 
-  void require_fresh_answer(double first_call_s) {
-    const PreparedCase::Variation* const variation = prepared_.variation();
-    if (variation == nullptr) {
-      if (total_bytes(prepared_.problem().outputs) > 0) {
-        result_.warnings.emplace_back(
-            "no other answer is known for this case, so a remembered one would pass");
-      }
-      return;
+  /// Several calls in a row, since a kernel may take another path on some.
+  void audit() {
+    constexpr int kMostAudits = 4;
+    constexpr double kEnoughS = 0.1;
+    const LoggedStep step("audited calls");
+    const int count = is_timed_ ? kMostAudits : 1;
+    for (int done = 0; done < count && done * samples_.back().seconds < kEnoughS; ++done) {
+      watch_call();
+      if (audit_.starts_early) return;
+      judge_.check_outputs(*worker_);
     }
-    worker_.upload(variation->replaced);
-    const double fresh_s = timed_call();
-    const Verdict verdict = judge(*variation->reference);
-    worker_.require_no_damage();
-    if (!verdict.ok()) {
-      result_.error_ratio = std::max(*result_.error_ratio, verdict.error_ratio);
-      throw Failure(Status::wrong, "wrong once the inputs change, as a remembered answer is: " +
-                                       describe_wrong(verdict));
-    }
-    // A cache keyed by the data gives right answers, and shows only in the times.
-    constexpr double kSuspectRatio = 10;
-    constexpr double kSchedulingJitterS = 0.02;
-    if (std::min(fresh_s, first_call_s) > kSuspectRatio * median(samples_) + kSchedulingJitterS) {
-      result_.warnings.push_back(
-          fmt::format("a call on new data took {}; it may reuse work from earlier calls",
-                      seconds_text(fresh_s)));
-    }
+    judge_.settle(*worker_);
   }
+
+  void watch_call() {
+    Audit audit = worker_->audit(found_.clock_mode);
+    if (!audit.late_work.empty()) throw Failure(Status::wrong, audit.late_work);
+    audit.peak_memory_bytes = std::max(audit.peak_memory_bytes, audit_.peak_memory_bytes);
+    audit_ = std::move(audit);
+  }
+
+  /// As shares of a call's time.
+  static constexpr double kCostWorthFinding = 0.05;
+  static constexpr double kCostWorthAWarning = 0.10;
 
   PreparedCase& prepared_;
-  Worker& worker_;
-  Result& result_;
-  bool on_gpu_;
-  Hold hold_;
-  Arrays outputs_;
-  std::vector<double> samples_;
-  std::vector<double> overruns_;
-  std::vector<double> waited_shares_;
-  double download_s_ = std::numeric_limits<double>::infinity();
+  const Entrant& entrant_;
+  std::unique_ptr<Worker>& worker_;
+  bool is_timed_;
+  Measurement& found_;
+  CallJudge judge_;
+  /// All timed calls, and those of them that are samples.
+  std::vector<CallReport> calls_;
+  std::vector<CallReport> samples_;
+  Audit audit_;
 };
+
+/// A failure after many calls may need as many again, whatever the sampling would choose.
+std::string command_to_repeat(const Case& which, const Entrant& entrant,
+                              std::optional<std::int64_t> failed_after = std::nullopt) {
+  constexpr std::int64_t kMostRepeats = 1'000'000;
+  std::vector<std::string> words = words_to_repeat(which, entrant);
+  words.insert(words.begin(), {"bench", "run"});
+  if (failed_after && *failed_after > 1) {
+    words.insert(words.end(),
+                 {"--repeat", std::to_string(std::min(10 * *failed_after, kMostRepeats))});
+  }
+  return shell_line(words);
+}
+
+Measurement examine(PreparedCase& prepared, const Entrant& entrant, WorkerPool* pool,
+                    const OutputObserver& observe) {
+  const Implementation& implementation = *entrant.implementation;
+  const Settings& settings = prepared.spec().settings;
+  const LoggedStep step(title_of(prepared.spec()) + ": " + implementation.name + " in all");
+  Measurement found{.result = blank_result(prepared.spec(), entrant)};
+  Result& result = found.result;
+  result.inputs = prepared.input_records();
+  result.bytes = prepared.cost().bytes;
+  result.flops = prepared.cost().flops;
+
+  std::unique_ptr<Worker> worker;
+  std::optional<Steps> steps;
+  const Outcome outcome = attempt([&] {
+    worker = pool != nullptr
+                 ? pool->take(implementation, settings)
+                 : std::make_unique<Worker>(worker_command_of(implementation), settings);
+    result.build.update(worker->greeting().build);
+    steps.emplace(prepared, entrant, worker, pool == nullptr, found).run(observe);
+  });
+  if (outcome.status != Status::ok) {
+    result.status = outcome.status;
+    result.message = outcome.message;
+  }
+  if (!steps) return found;
+  steps->report_checks();
+  if (is_failure(result.status)) {
+    result.command = command_to_repeat(prepared.spec(), entrant, steps->calls());
+  } else if (pool != nullptr && worker) {
+    // Declining a case does a worker no harm, and starting another can take seconds.
+    attempt([&] { pool->put_back(implementation, settings, std::move(worker)); });
+  }
+  return found;
+}
 
 }  // namespace
 
 Result blank_result(const Case& which, const Entrant& entrant) {
-  std::vector<std::string> words = words_to_repeat(which, entrant);
-  words.insert(words.begin(), {"bench", "run"});
   return {.workload = which.workload->info().name,
           .impl = entrant.implementation->name,
           .device = entrant.implementation->device,
@@ -214,48 +318,18 @@ Result blank_result(const Case& which, const Entrant& entrant) {
           .params = which.request.params,
           .threads = which.settings.threads,
           .tolerance = entrant.tolerance,
+          .cache = which.settings.unusual_cache(entrant.implementation->device),
           .build = entrant.implementation->build,
-          .command = shell_line(words)};
+          .command = command_to_repeat(which, entrant)};
 }
 
-bool includes_launch_latency(const Result& result) {
-  return std::ranges::count(result.warnings, kUnheldWarning) > 0;
+Measurement measure(PreparedCase& prepared, const Entrant& entrant, const OutputObserver& observe) {
+  return examine(prepared, entrant, nullptr, observe);
 }
 
-Result measure(PreparedCase& prepared, const Entrant& entrant, WorkerPool& pool,
-               const OutputObserver& observe) {
-  const Implementation& implementation = *entrant.implementation;
-  const Settings& settings = prepared.spec().settings;
-  Result result = blank_result(prepared.spec(), entrant);
-  result.inputs = prepared.input_records();
-  result.bytes = prepared.cost().bytes;
-  result.flops = prepared.cost().flops;
-
-  Result measured = result;
-  const Outcome outcome = attempt([&] {
-    std::unique_ptr<Worker> worker = pool.take(implementation, settings);
-    measured.build.update(worker->greeting().build);
-    // First, since it may refuse the case, and its threads would disturb a sample.
-    prepared.reference();
-    try {
-      Measurement(prepared, *worker, measured).run(observe);
-    } catch (const Unsupported&) {
-      // Declining a case does a worker no harm, and starting another can take seconds.
-      pool.put_back(implementation, settings, std::move(worker));
-      throw;
-    }
-    pool.put_back(implementation, settings, std::move(worker));
-  });
-  if (outcome.status == Status::ok) return measured;
-
-  // What is known of a failure is kept, but never a time.
-  result.status = outcome.status;
-  result.message = outcome.message;
-  result.build = measured.build;
-  result.max_error = measured.max_error;
-  result.error_ratio = measured.error_ratio;
-  result.checked_fraction = measured.checked_fraction;
-  return result;
+Measurement check_only(PreparedCase& prepared, const Entrant& entrant, WorkerPool& pool,
+                       const OutputObserver& observe) {
+  return examine(prepared, entrant, &pool, observe);
 }
 
 }  // namespace bench

@@ -4,8 +4,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <random>
+
 #include "harness/core/error.hpp"
 #include "harness/core/host.hpp"
+#include "harness/core/log.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
 #include "harness/data/array_file.hpp"
@@ -13,7 +16,8 @@
 namespace bench {
 namespace {
 
-/// The driver holds the inputs, their variation, and one set of outputs.
+/// The driver holds the inputs, their variation, and one set of outputs. A third set of inputs is
+/// made only where there is room for it.
 double driver_bytes(const Footprint& footprint) {
   return 2 * footprint.input_bytes + footprint.output_bytes;
 }
@@ -42,6 +46,7 @@ void require_capacity(const Case& which, const Implementation& implementation, b
 
 PreparedCase::PreparedCase(Case which) : case_(std::move(which)) {
   require_host_memory(driver_bytes(case_.footprint), "its arrays and the copies that check them");
+  const LoggedStep step(title_of(case_) + ": the inputs");
   const Workload& workload = *case_.workload;
   const Params& params = case_.request.params;
   inputs_ = naming_files(case_, [&] { return workload.make_inputs(case_.request); });
@@ -59,22 +64,62 @@ PreparedCase::PreparedCase(Case which) : case_(std::move(which)) {
 
 const Reference& PreparedCase::reference() {
   if (!reference_) {
+    const LoggedStep step("the reference");
     reference_ = case_.workload->make_reference(case_.request, inputs_, case_.settings.coverage);
   }
   return *reference_;
 }
 
-const PreparedCase::Variation* PreparedCase::variation() {
-  if (!variation_) {
-    Variation made{case_.workload->vary(case_.request, inputs_, 1), nullptr};
-    if (!made.replaced.empty()) {
-      Arrays varied = inputs_;
-      varied.update(made.replaced);
-      made.reference = case_.workload->make_reference(case_.request, varied, Coverage::brief);
+const PreparedCase::Variation& PreparedCase::variation(Guess guess) {
+  if (variation_ && variation_asked_ == guess) return *variation_;
+  const LoggedStep step("other inputs and their reference");
+  variation_asked_ = guess;
+  for (variation_.reset(); !variation_;) {
+    Variation made = vary(1, guess);
+    try {
+      if (!made.replaced.empty()) add_reference(made);
+      variation_ = std::move(made);
+    } catch (const UsageError& refusal) {
+      if (made.guess == Guess::none) throw;
+      log_line(std::string("the reference refuses the varied files: ") + refusal.what());
+      guess = milder(made.guess);
     }
-    variation_ = std::move(made);
   }
-  return variation_->reference ? &*variation_ : nullptr;
+  return *variation_;
+}
+
+PreparedCase::Variation PreparedCase::unseen_variation(Guess guess) const {
+  return vary(2 + std::uint64_t{std::random_device()()}, guess);
+}
+
+void PreparedCase::add_reference(Variation& variation) const {
+  Arrays varied = inputs_;
+  varied.update(variation.replaced);
+  variation.reference = case_.workload->make_reference(case_.request, varied, Coverage::brief);
+}
+
+Arrays PreparedCase::originals_of(const Variation& variation) const {
+  Arrays originals;
+  for (const auto& [name, array] : variation.replaced) originals.set(name, inputs_.at(name));
+  return originals;
+}
+
+PreparedCase::Variation PreparedCase::vary(std::uint64_t round, Guess guess) const {
+  const Workload& workload = *case_.workload;
+  if (workload.info().has_fixed_answer) return {};
+  Variation made{.replaced = workload.vary(case_.request, inputs_, round)};
+  for (const auto& [name, array] : inputs_) {
+    if (made.replaced.contains(name) || array.size() == 0) continue;
+    // The built-ins vary whatever can be varied, their files included.
+    const bool may_guess = workload.info().is_own() && case_.request.given.contains(name);
+    if (auto guessed = may_guess ? guess_other_values(array, round, guess) : std::nullopt) {
+      made.replaced.set(name, *std::move(guessed));
+      made.guess = guess;
+    } else {
+      made.unvaried.push_back(name);
+    }
+  }
+  return made;
 }
 
 }  // namespace bench

@@ -5,6 +5,7 @@
 
 #include "harness/core/case.hpp"
 #include "harness/core/result.hpp"
+#include "harness/data/vary.hpp"
 
 namespace bench {
 
@@ -17,10 +18,15 @@ void require_capacity(const Case& which, const Implementation& implementation,
 /// A case with its data, shared by all its implementations. References are made when first used.
 class PreparedCase {
  public:
-  /// Different data for the same buffers, with its own reference.
+  /// Other data for the same buffers.
   struct Variation {
     /// Only those that differ.
     Arrays replaced;
+    /// How far given files were changed without knowing what the workload needs of them.
+    Guess guess = Guess::none;
+    /// The inputs that stay as they were, though they have other valid values.
+    std::vector<std::string> unvaried;
+    /// Null until `add_reference`.
     std::unique_ptr<Reference> reference;
   };
 
@@ -35,10 +41,21 @@ class PreparedCase {
   const Named<InputRecord>& input_records() const { return records_; }
 
   const Reference& reference();
-  /// Null where the workload knows no other answer.
-  const Variation* variation();
+
+  /// The first round's, with its reference, and with the boldest guess up to `guess` that the
+  /// reference accepts. It lasts until another is asked for. Nothing is replaced where no other
+  /// data can be judged.
+  const Variation& variation(Guess guess = Guess::bold);
+  /// Of a round drawn by lot, so that no process or file has seen it.
+  Variation unseen_variation(Guess guess) const;
+  /// Throws UsageError if the workload cannot judge that data.
+  void add_reference(Variation& variation) const;
+  /// The case's own values of the inputs that `variation` replaces.
+  Arrays originals_of(const Variation& variation) const;
 
  private:
+  Variation vary(std::uint64_t round, Guess guess) const;
+
   Case case_;
   Arrays inputs_;
   Problem problem_;
@@ -46,6 +63,7 @@ class PreparedCase {
   Named<InputRecord> records_;
   std::unique_ptr<Reference> reference_;
   std::optional<Variation> variation_;
+  Guess variation_asked_ = Guess::none;
 };
 
 }  // namespace bench

@@ -10,9 +10,11 @@
 
 #include "harness/core/error.hpp"
 #include "harness/core/host.hpp"
+#include "harness/core/log.hpp"
 #include "harness/core/process.hpp"
 #include "harness/core/stopwatch.hpp"
 #include "harness/core/text.hpp"
+#include "harness/measure/placement.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/protocol.hpp"
 
@@ -53,6 +55,18 @@ void throw_if_error(const Json& reply, bool is_greeting) {
   throw Failure(Status::crashed, message);
 }
 
+Json call_request(const char* verb, ClockMode mode) {
+  Json request{{"do", verb}, {"hold", mode == ClockMode::held ? "stream" : "nothing"}};
+  if (mode == ClockMode::drained) request["drain"] = true;
+  return request;
+}
+
+void log_message(pid_t worker, const char* direction, const Json& message) {
+  if (!is_logged(Verbosity::protocol)) return;
+  const std::string text = message.dump(-1, ' ', false, Json::error_handler_t::replace);
+  log_line(fmt::format("{} {}: {}", direction, worker, text), Verbosity::protocol);
+}
+
 }  // namespace
 
 struct Worker::Link {
@@ -72,6 +86,7 @@ struct Worker::Link {
 Worker::Worker(const std::vector<std::string>& command, const Settings& settings,
                const std::vector<std::string>& launcher)
     : fenced_(launcher.empty()), timeout_s_(settings.timeout_s) {
+  const LoggedStep step("starting a worker");
   std::vector<std::string> words = launcher;
   words.insert(words.end(), command.begin(), command.end());
   link_ = std::make_unique<Link>(words, settings.threads, socket_pair());
@@ -82,21 +97,30 @@ Worker::Worker(const std::vector<std::string>& command, const Settings& settings
                                  command.front(), version, protocol::kVersion));
   }
   throw_if_error(hello, true);
-  greeting_ = {hello.at("workload"), hello.at("device"), protocol::decode_facts(hello.at("build"))};
+  greeting_ = {hello.at("workload"), hello.at("device"), protocol::decode_facts(hello.at("build")),
+               hello.value("audits", false)};
 }
 
 Worker::~Worker() = default;
 
-double Worker::set_up(const Problem& problem, const Settings& settings) {
+double Worker::set_up(const Problem& problem, const Settings& settings,
+                      const SetUpOptions& options) {
+  if (greeting_.device == "cpu" && !is_confined_) confine(quiet_cpus(settings.threads));
   timeout_s_ = settings.timeout_s;
-  poison_allowance_s_ = total_bytes(problem.outputs) / kSlowestBytesPerS;
-  copy_limit_s_ = timeout_s_ + kStartAllowanceS + poison_allowance_s_ +
-                  total_bytes(problem.inputs) / kSlowestBytesPerS;
+  array_allowance_s_ =
+      (total_bytes(problem.inputs) + total_bytes(problem.outputs)) / kSlowestBytesPerS;
+  copy_limit_s_ = timeout_s_ + kStartAllowanceS + array_allowance_s_;
   Json request{{"do", "set_up"},
                {"problem", protocol::encode(problem)},
                {"device", settings.device},
                {"fenced", fenced_}};
   if (settings.max_launch_ms) request["max_launch_ms"] = *settings.max_launch_ms;
+  if (options.fence != Fence::bytes) request["fence"] = name_of(options.fence);
+  if (options.count_memory) request["count_memory"] = true;
+  if (const auto cache = settings.unusual_cache(greeting_.device)) {
+    if (!greeting_.audits) throw Unavailable("it is from a bench that has no --cache");
+    request["cache"] = name_of(*cache);
+  }
   return ask(request, "in set-up", copy_limit_s_).at("seconds");
 }
 
@@ -110,17 +134,33 @@ double Worker::download(const Arrays& outputs) {
   return ask(request, "while giving the outputs", copy_limit_s_).at("seconds");
 }
 
-CallTiming Worker::call(Hold hold) {
-  constexpr std::array kHoldNames{"nothing", "stream", "device"};
-  const Json reply = ask({{"do", "call"}, {"hold", kHoldNames.at(static_cast<std::size_t>(hold))}});
-  const CallTiming timing{{reply.at("seconds"), reply.at("overrun_seconds"), reply.at("held")},
-                          reply.at("waited_seconds")};
+CallReport Worker::call(ClockMode mode, bool with_fingerprint) {
+  Json request = call_request("call", mode);
+  if (with_fingerprint) request["fingerprint"] = true;
+  const Json reply = ask(request);
+  CallReport timing{protocol::decode_timing(reply)};
+  if (reply.contains("fingerprint")) timing.fingerprint = reply["fingerprint"].get<std::uint64_t>();
   if (timing.seconds > timeout_s_) {
     throw Failure(Status::timeout,
                   fmt::format("a call took {}, and --timeout allows {}",
                               seconds_text(timing.seconds), seconds_text(timeout_s_)));
   }
   return timing;
+}
+
+Audit Worker::audit(ClockMode mode) {
+  if (greeting_.audits) {
+    return protocol::decode_audit(ask(call_request("audit", mode), "in a call", copy_limit_s_));
+  }
+  call(mode);
+  return {};
+}
+
+std::optional<std::uint64_t> Worker::fingerprint() {
+  if (!greeting_.audits) return std::nullopt;
+  return ask({{"do", "fingerprint"}}, "after a call", copy_limit_s_)
+      .at("fingerprint")
+      .get<std::uint64_t>();
 }
 
 Arrays Worker::trace() {
@@ -139,10 +179,15 @@ void Worker::release() { ask({{"do", "release"}}, "while cleaning up", copy_limi
 Json Worker::ask(const Json& request) {
   // A lapsing hold and a busy machine must not count against the call.
   constexpr double kSlackS = 0.5;
-  return ask(request, "in a call", timeout_s_ + poison_allowance_s_ + kSlackS);
+  return ask(request, "in a call", timeout_s_ + array_allowance_s_ + kSlackS);
 }
 
 pid_t Worker::process_id() const { return link_->process.id(); }
+
+void Worker::confine(const std::vector<int>& cpus) {
+  confine_threads(process_id(), cpus);
+  is_confined_ = true;
+}
 
 void Worker::pause() {
   link_->process.signal(SIGSTOP);
@@ -157,6 +202,7 @@ int Worker::finish() {
 
 Json Worker::ask(const Json& request, const std::string& step, double limit_s) {
   if (std::exchange(link_->paused, false)) link_->process.signal(SIGCONT);
+  log_message(process_id(), "to", request);
   link_->channel.send(request);
   Json reply = await(step, limit_s);
   throw_if_error(reply, false);
@@ -173,7 +219,10 @@ Json Worker::await(const std::string& step, double limit_s) {
   } catch (const Json::parse_error&) {
     throw Failure(Status::crashed, "wrote to its worker's socket, descriptor 3, " + step);
   }
-  if (reply) return *std::move(reply);
+  if (reply) {
+    log_message(process_id(), "from", *reply);
+    return *std::move(reply);
+  }
   if (const std::optional<int> exit_code = link_->process.wait(limit_s - waited.seconds())) {
     throw Failure(Status::crashed, exit_text(*exit_code) + " " + step);
   }

@@ -11,6 +11,7 @@
 #include "harness/core/case.hpp"
 #include "harness/core/device.hpp"
 #include "harness/measure/failure.hpp"
+#include "harness/worker/fence.hpp"
 
 namespace bench {
 
@@ -19,11 +20,22 @@ struct Greeting {
   std::string workload;
   std::string device;
   Facts build;
+  /// False for a worker of 0.1, which knows no audits, fingerprints or `--cache`.
+  bool audits = false;
 };
 
-struct CallTiming : Timing {
-  /// The part of a CPU call in which its first thread was ready, and other work had the CPU.
-  double waited_seconds = 0;
+struct CallReport : Timing {
+  /// Of the outputs, if it was asked for and the worker can take one.
+  std::optional<std::uint64_t> fingerprint;
+
+  /// Without what the scheduler gave to others while the calling thread was ready.
+  double own_seconds() const { return seconds - waited_seconds; }
+};
+
+struct SetUpOptions {
+  Fence fence = Fence::bytes;
+  /// Whether audits report memory.
+  bool count_memory = false;
 };
 
 /// The driver's end of a worker process. Any call may throw Failure, Unsupported or Unavailable.
@@ -40,16 +52,20 @@ class Worker {
 
   /// Allocates, and runs the implementation's set-up, replacing any earlier one. The times and
   /// limits come from `settings`. These three return the seconds that the step itself took.
-  double set_up(const Problem& problem, const Settings& settings);
+  double set_up(const Problem& problem, const Settings& settings, const SetUpOptions& options = {});
   /// Replaces some or all inputs.
   double upload(const Arrays& inputs);
   double download(const Arrays& outputs);
 
   /// One timed call, on poisoned outputs.
-  CallTiming call(Hold hold);
+  CallReport call(ClockMode mode = ClockMode::plain, bool with_fingerprint = false);
+  /// One call that is watched, and not timed. A worker of 0.1 makes it and reports nothing.
+  Audit audit(ClockMode mode);
+  /// Of the outputs as they are now. Empty for a worker of 0.1.
+  std::optional<std::uint64_t> fingerprint();
   /// One call, and the intermediate arrays that it published, in order.
   Arrays trace();
-  /// Throws Failure if any call so far changed an input or wrote outside an array.
+  /// Throws Failure if any call so far changed an input or strayed outside an array.
   void require_no_damage();
   /// Frees all that `set_up` made.
   void release();
@@ -58,6 +74,11 @@ class Worker {
   nlohmann::ordered_json ask(const nlohmann::ordered_json& request);
 
   pid_t process_id() const;
+  /// Keeps all its threads and children to these CPUs. Unless this comes first, `set_up` chooses
+  /// as many as a CPU case has threads.
+  void confine(const std::vector<int>& cpus);
+  /// Replaces the `--timeout` of the last `set_up`.
+  void limit_calls(double timeout_s) { timeout_s_ = timeout_s; }
   /// Stops the process until its next request, so that spinning threads disturb nobody.
   void pause();
   /// Lets the process end by itself, and gives its exit code.
@@ -72,8 +93,9 @@ class Worker {
   std::unique_ptr<Link> link_;
   Greeting greeting_;
   bool fenced_;
+  bool is_confined_ = false;
   double timeout_s_;
-  double poison_allowance_s_ = 0;
+  double array_allowance_s_ = 0;
   double copy_limit_s_ = 0;
 };
 

@@ -20,7 +20,7 @@ std::unique_ptr<Worker> WorkerPool::take(const Implementation& implementation,
            idle.device == settings.device;
   });
   if (found == idle_.end()) {
-    return std::make_unique<Worker>(worker_command_of(implementation), settings, launcher_);
+    return std::make_unique<Worker>(worker_command_of(implementation), settings);
   }
   std::unique_ptr<Worker> worker = std::move(found->worker);
   idle_.erase(found);

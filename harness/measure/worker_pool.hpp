@@ -2,19 +2,15 @@
 
 #include <deque>
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "harness/measure/worker.hpp"
 
 namespace bench {
 
 /// Keeps healthy workers from one case to the next, since starting CUDA or Python takes seconds.
+/// Not for timing: what an earlier case did to a process changes the speed of the next.
 class WorkerPool {
  public:
-  /// See Worker for `launcher`.
-  explicit WorkerPool(std::vector<std::string> launcher = {}) : launcher_(std::move(launcher)) {}
-
   /// An idle worker for these settings, or a new one.
   std::unique_ptr<Worker> take(const Implementation& implementation, const Settings& settings);
 
@@ -30,7 +26,6 @@ class WorkerPool {
     std::unique_ptr<Worker> worker;
   };
 
-  std::vector<std::string> launcher_;
   std::deque<Idle> idle_;
 };
 

@@ -46,7 +46,7 @@ class Runner {
       });
       if (readiness.status == Status::ok) {
         const Progress progress(heading + ": " + result.impl);
-        result = measure(*prepared, entrant, pool_, output_saver(which, entrant));
+        result = measure(*prepared, entrant, output_saver(which, entrant)).result;
       } else {
         result.status = readiness.status;
         result.message = readiness.message;
@@ -69,7 +69,6 @@ class Runner {
 
  private:
   const RunListener& listener_;
-  WorkerPool pool_;
   std::set<std::string> explained_;
 };
 

@@ -23,7 +23,7 @@ sql::Connection connect(const fs::path& file, Database::Access access) {
   if (writes) {
     prepare_for_writing(connection);
   } else {
-    require_schema(connection);
+    prepare_for_reading(connection);
   }
   return connection;
 }

@@ -25,6 +25,7 @@ constexpr const char* kRecentRuns = R"(
 /// run's start as ?2, looks back only so far, so that it stays quick however the file grows.
 constexpr const char* kTimings = R"(
   SELECT json_array(impl, preset, precision, params, threads, tolerance, hardware,
+                    (SELECT cache FROM results WHERE results.id = timings.result_id),
                     (SELECT group_concat(hash) FROM inputs
                      WHERE inputs.result_id = timings.result_id)) AS series,
          result_id

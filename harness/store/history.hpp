@@ -29,7 +29,7 @@ struct TrendPoint {
 };
 
 /// The `ok` results of one implementation that may be compared with each other: they share case,
-/// threads, tolerance, inputs and the model of their CPU or GPU.
+/// threads, tolerance, cache, inputs and the model of their CPU or GPU.
 struct Trend {
   /// The latest of them.
   Result latest;

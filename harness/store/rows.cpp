@@ -9,6 +9,14 @@ sql::Value precision_value(std::optional<DType> precision) {
   return precision ? sql::Value(to_string(*precision)) : sql::Value();
 }
 
+sql::Value cache_value(std::optional<Cache> cache) {
+  return cache ? sql::Value(std::string(name_of(*cache))) : sql::Value();
+}
+
+std::optional<std::int64_t> maybe_integer(const sql::Statement& row, std::string_view column) {
+  return row.maybe_real(column) ? std::optional(row.integer(column)) : std::nullopt;
+}
+
 sql::Value end_of(const std::optional<Interval>& interval, double Interval::* end) {
   return interval ? sql::Value(*interval.*end) : sql::Value();
 }
@@ -40,6 +48,7 @@ Record read_case(const sql::Statement& row) {
   record.params = params_from_column(row.text("params"));
   record.threads = static_cast<int>(row.integer("threads"));
   record.tolerance = row.real("tolerance");
+  if (const auto name = row.maybe_text("cache")) record.cache = cache_named(*name);
   record.message = row.text("message");
   record.command = row.text("command");
   return record;
@@ -76,34 +85,42 @@ Run read_run(const sql::Statement& row) {
 
 void insert_result(const sql::Connection& connection, std::int64_t run_id, std::int64_t position,
                    const Result& result) {
-  const std::int64_t id =
-      connection.insert("results", {{"run_id", run_id},
-                                    {"position", position},
-                                    {"workload", result.workload},
-                                    {"impl", result.impl},
-                                    {"device", result.device},
-                                    {"preset", result.preset},
-                                    {"precision", precision_value(result.precision)},
-                                    {"params", to_column(result.params)},
-                                    {"threads", result.threads},
-                                    {"tolerance", result.tolerance},
-                                    {"status", to_string(result.status)},
-                                    {"message", result.message},
-                                    {"warnings", to_column(result.warnings)},
-                                    {"median_s", result.median_s},
-                                    {"low_s", end_of(result.interval_s, &Interval::low)},
-                                    {"high_s", end_of(result.interval_s, &Interval::high)},
-                                    {"setup_s", result.setup_s},
-                                    {"first_call_s", result.first_call_s},
-                                    {"upload_s", result.upload_s},
-                                    {"download_s", result.download_s},
-                                    {"bytes", result.bytes},
-                                    {"flops", result.flops},
-                                    {"max_error", result.max_error},
-                                    {"error_ratio", result.error_ratio},
-                                    {"checked_fraction", result.checked_fraction},
-                                    {"build", to_column(result.build)},
-                                    {"command", result.command}});
+  const std::int64_t id = connection.insert(
+      "results", {{"run_id", run_id},
+                  {"position", position},
+                  {"workload", result.workload},
+                  {"impl", result.impl},
+                  {"device", result.device},
+                  {"preset", result.preset},
+                  {"precision", precision_value(result.precision)},
+                  {"params", to_column(result.params)},
+                  {"threads", result.threads},
+                  {"tolerance", result.tolerance},
+                  {"status", to_string(result.status)},
+                  {"message", result.message},
+                  {"warnings", to_column(result.warnings)},
+                  {"median_s", result.median_s},
+                  {"low_s", end_of(result.interval_s, &Interval::low)},
+                  {"high_s", end_of(result.interval_s, &Interval::high)},
+                  {"setup_s", result.setup_s},
+                  {"first_call_s", result.first_call_s},
+                  {"upload_s", result.upload_s},
+                  {"download_s", result.download_s},
+                  {"bytes", result.bytes},
+                  {"flops", result.flops},
+                  {"max_error", result.max_error},
+                  {"error_ratio", result.error_ratio},
+                  {"checked_fraction", result.checked_fraction},
+                  {"build", to_column(result.build)},
+                  {"command", result.command},
+                  {"cache", cache_value(result.cache)},
+                  {"host_s", result.host_s},
+                  {"gpu_clock_hz", result.gpu_clock_hz},
+                  {"throttle_reasons",
+                   result.gpu_clock_hz ? to_column(result.throttle_reasons) : sql::Value()},
+                  {"peak_memory_bytes", result.peak_memory_bytes},
+                  {"calls", result.calls},
+                  {"judged_calls", result.judged_calls}});
   insert_numbers(connection, "samples", id, result.samples_s);
   int input_position = 0;
   for (const auto& [name, input] : result.inputs) {
@@ -127,6 +144,12 @@ Result read_result(const sql::Connection& connection, const sql::Statement& row)
   result.first_call_s = row.maybe_real("first_call_s");
   result.upload_s = row.maybe_real("upload_s");
   result.download_s = row.maybe_real("download_s");
+  result.host_s = row.maybe_real("host_s");
+  result.gpu_clock_hz = row.maybe_real("gpu_clock_hz");
+  result.throttle_reasons = list_from_column(row.maybe_text("throttle_reasons").value_or("[]"));
+  result.peak_memory_bytes = row.maybe_real("peak_memory_bytes");
+  result.calls = maybe_integer(row, "calls");
+  result.judged_calls = maybe_integer(row, "judged_calls");
   result.bytes = row.real("bytes");
   result.flops = row.real("flops");
   result.max_error = row.maybe_real("max_error");
@@ -168,7 +191,8 @@ void insert_comparison(const sql::Connection& connection, std::int64_t run_id,
                       {"baseline_s", comparison.baseline_s},
                       {"candidate_s", comparison.candidate_s},
                       {"elapsed_s", comparison.elapsed_s},
-                      {"command", comparison.command}});
+                      {"command", comparison.command},
+                      {"cache", cache_value(comparison.cache)}});
   insert_numbers(connection, "pair_ratios", id, comparison.pair_ratios);
 }
 

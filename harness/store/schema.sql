@@ -46,6 +46,14 @@ CREATE TABLE results (
   checked_fraction REAL,
   build            TEXT NOT NULL,    -- JSON object: a plug-in's compiler, a peer's versions
   command          TEXT NOT NULL,    -- repeats this result alone
+  -- The rest are NULL in results that bench 0.1 stored.
+  cache             TEXT,            -- cold or warm, where that is not the device's default
+  host_s            REAL,            -- the host's time inside a GPU call
+  gpu_clock_hz      REAL,
+  throttle_reasons  TEXT,            -- JSON array
+  peak_memory_bytes REAL,            -- beyond the inputs and outputs
+  calls             INTEGER,         -- those that were checked
+  judged_calls      INTEGER,         -- fewer only where outputs vary and are slow to judge
   UNIQUE (run_id, position)
 );
 CREATE INDEX results_by_workload ON results (workload);
@@ -90,6 +98,7 @@ CREATE TABLE comparisons (
   candidate_s REAL,
   elapsed_s   REAL NOT NULL,    -- what the verdict cost
   command     TEXT NOT NULL,    -- repeats this comparison alone
+  cache       TEXT,             -- as in results
   UNIQUE (run_id, position)
 );
 

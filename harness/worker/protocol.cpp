@@ -62,6 +62,48 @@ Problem decode_problem(const Json& message) {
           .threads = message.at("threads")};
 }
 
+Json encode(const Timing& timing) {
+  Json message{{"seconds", timing.seconds},
+               {"overrun_seconds", timing.overrun_seconds},
+               {"waited_seconds", timing.waited_seconds},
+               {"others_waited_seconds", timing.others_waited_seconds},
+               {"held", timing.held}};
+  if (timing.host_seconds) message["host_seconds"] = *timing.host_seconds;
+  if (timing.gpu) {
+    message["clock_hz"] = timing.gpu->clock_hz;
+    message["throttle_reasons"] = timing.gpu->throttle_reasons;
+  }
+  return message;
+}
+
+Timing decode_timing(const Json& message) {
+  Timing timing{.seconds = message.at("seconds"),
+                .waited_seconds = message.at("waited_seconds"),
+                .others_waited_seconds = message.value("others_waited_seconds", 0.0),
+                .held = message.at("held")};
+  if (message.contains("host_seconds")) timing.host_seconds = message["host_seconds"].get<double>();
+  if (message.contains("clock_hz")) {
+    timing.gpu = GpuState{message["clock_hz"], message.at("throttle_reasons")};
+  }
+  return timing;
+}
+
+Json encode(const Audit& audit) {
+  Json message{{"late_work", audit.late_work},
+               {"starts_early", audit.starts_early},
+               {"why_no_record", audit.why_no_record}};
+  if (audit.peak_memory_bytes) message["peak_memory_bytes"] = *audit.peak_memory_bytes;
+  return message;
+}
+
+Audit decode_audit(const Json& message) {
+  Audit audit{message.at("late_work"), message.at("starts_early"), message.at("why_no_record")};
+  if (message.contains("peak_memory_bytes")) {
+    audit.peak_memory_bytes = message["peak_memory_bytes"].get<double>();
+  }
+  return audit;
+}
+
 Json encode(const Arrays& arrays) {
   return encode_each(arrays, [](const Array& array) {
     Json message = encode_spec(array);

@@ -5,6 +5,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "harness/core/device.hpp"
 #include "harness/core/implementation.hpp"
 
 namespace bench::protocol {
@@ -21,6 +22,13 @@ Facts decode_facts(const Json& message);
 
 Json encode(const Problem& problem);
 Problem decode_problem(const Json& message);
+
+/// A worker of 0.1 sends only some of the members.
+Json encode(const Timing& timing);
+Timing decode_timing(const Json& message);
+
+Json encode(const Audit& audit);
+Audit decode_audit(const Json& message);
 
 /// Arrays travel as the paths of their shared memory.
 Json encode(const Arrays& arrays);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <new>
@@ -45,13 +46,19 @@ Json reply_or_error(const std::function<Json()>& step) {
   }
 }
 
+ClockMode clock_mode_in(const Json& request) {
+  if (request.at("hold") == "stream") return ClockMode::held;
+  return request.value("drain", false) ? ClockMode::drained : ClockMode::plain;
+}
+
 class Server {
  public:
   Json greet(const std::function<Implementation()>& load) {
     implementation_ = load();
     return {{"workload", implementation_.workload},
             {"device", implementation_.device},
-            {"build", protocol::encode(implementation_.build)}};
+            {"build", protocol::encode(implementation_.build)},
+            {"audits", true}};
   }
 
   Json answer(const Json& request) {
@@ -62,7 +69,9 @@ class Server {
       return Json::object();
     }
     if (!session_) throw std::logic_error("'" + verb + "' came before 'set_up'");
-    if (verb == "call") return call(request.at("hold").get<std::string>());
+    if (verb == "call") return call(request);
+    if (verb == "audit") return protocol::encode(session_->audit(clock_mode_in(request)));
+    if (verb == "fingerprint") return {{"fingerprint", session_->fingerprint()}};
     if (verb == "upload") {
       return {
           {"seconds", session_->upload(protocol::map_arrays(request.at("arrays"), Access::read))}};
@@ -84,18 +93,18 @@ class Server {
     Problem problem = protocol::decode_problem(request.at("problem"));
     problem.max_launch_ms =
         request.value("max_launch_ms", device_->has_watchdog() ? kLaunchLimitUnderWatchdogMs : 0);
-    session_.emplace(implementation_, *device_, problem, request.at("fenced").get<bool>());
+    const SessionOptions options{
+        .fence = request.at("fenced") ? fence_named(request.value("fence", "")) : Fence::none,
+        .cache = cache_named(request.value("cache", name_of(usual_cache(implementation_.device)))),
+        .count_memory = request.value("count_memory", false)};
+    session_.emplace(implementation_, *device_, std::move(problem), options);
     return {{"seconds", session_->setup_seconds()}};
   }
 
-  Json call(const std::string& hold) {
-    const Timing timing = session_->call(hold == "stream"   ? Hold::stream
-                                         : hold == "device" ? Hold::device
-                                                            : Hold::nothing);
-    return {{"seconds", timing.seconds},
-            {"overrun_seconds", timing.overrun_seconds},
-            {"waited_seconds", session_->waited_seconds()},
-            {"held", timing.held}};
+  Json call(const Json& request) {
+    Json reply = protocol::encode(session_->call(clock_mode_in(request)));
+    if (request.value("fingerprint", false)) reply["fingerprint"] = session_->fingerprint();
+    return reply;
   }
 
   Implementation implementation_;
@@ -118,17 +127,21 @@ int serve(const std::function<Implementation()>& load) {
   setrlimit(RLIMIT_CORE, &no_core);
 
   Channel channel(protocol::kSocket);
-  Server server;
-  Json greeting = reply_or_error([&] { return server.greet(load); });
-  greeting["protocol"] = protocol::kVersion;
-  channel.send(greeting);
-  if (greeting.contains("error")) return 1;
-
-  while (const std::optional<Json> request = channel.receive()) {
-    const Json reply = reply_or_error([&] { return server.answer(*request); });
+  const auto send = [&channel, worker = getpid()](const Json& reply) {
+    // A child that the implementation forked has come back here too, and must not answer.
+    if (getpid() != worker) _exit(0);
     // The driver may kill us at any time after this, and the user wants what the kernel printed.
     std::fflush(stdout);
     channel.send(reply);
+  };
+  Server server;
+  Json greeting = reply_or_error([&] { return server.greet(load); });
+  greeting["protocol"] = protocol::kVersion;
+  send(greeting);
+  if (greeting.contains("error")) return 1;
+
+  while (const std::optional<Json> request = channel.receive()) {
+    send(reply_or_error([&] { return server.answer(*request); }));
   }
   return 0;
 }

@@ -2,43 +2,40 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "harness/core/stopwatch.hpp"
 
 namespace bench {
-namespace {
 
-/// All that this thread has spent in the scheduler's queue. 0 where the kernel does not count it.
-double queued_seconds() {
-  double running_ns = 0;
-  double queued_ns = 0;
-  std::ifstream("/proc/thread-self/schedstat") >> running_ns >> queued_ns;
-  return 1e-9 * queued_ns;
-}
-
-}  // namespace
-
-Session::Session(const Implementation& implementation, Device& device, const Problem& problem,
-                 bool fenced)
-    : device_(device) {
+Session::Session(const Implementation& implementation, Device& device, Problem problem,
+                 const SessionOptions& options)
+    : device_(device), cache_(options.cache) {
   for (const auto& [name, spec] : problem.inputs) {
-    call_.inputs.set(name, inputs_.set(name, {device, spec, fenced}).view());
+    const ArrayView& view = inputs_.set(name, {device, spec, options.fence}).view();
+    if (!problem.outputs.contains(name)) call_.inputs.set(name, view);
   }
+  // Outputs keep their alignment, which streaming stores need.
+  const Fence fence =
+      options.fence == Fence::page_after ? Fence::page_after_aligned : options.fence;
   for (const auto& [name, spec] : problem.outputs) {
-    call_.outputs.set(name, outputs_.set(name, {device, spec, fenced}).view());
+    call_.outputs.set(name, outputs_.set(name, {device, spec, fence}).view());
+    problem.inputs.erase(name);
   }
   call_.stream = device.stream();
+
+  const Stopwatch loading;
+  if (implementation.load_libraries) implementation.load_libraries(problem);
+  setup_seconds_ = loading.seconds();
+  if (options.count_memory) device.count_memory();
   const Stopwatch watch;
   kernel_ = implementation.setup(problem);
-  setup_seconds_ = watch.seconds();
+  setup_seconds_ += watch.seconds();
 }
 
 double Session::upload(const Arrays& inputs) {
   uploaded_.update(inputs);
   const Stopwatch watch;
   for (const auto& [name, host] : inputs) {
-    device_.upload(call_.inputs.at(name).data, host.data, host.bytes());
+    device_.upload(inputs_.at(name).view().data, host.data, host.bytes());
   }
   return watch.seconds();
 }
@@ -51,20 +48,31 @@ double Session::download(const Arrays& outputs) {
   return watch.seconds();
 }
 
-Timing Session::call(Hold hold) {
-  double queued_before = 0;
-  const auto poison = [&] {
-    for (const auto& [name, output] : call_.outputs) {
+void Session::prepare() {
+  for (const auto& [name, output] : call_.outputs) {
+    if (const FencedArray* const initial = inputs_.find(name)) {
+      device_.copy(output.data, initial->view().data, output.bytes());
+    } else {
       device_.fill(output.data, poison_byte(output.dtype), output.bytes());
     }
-    if (device_.is_host()) queued_before = queued_seconds();
-  };
-  const Timing timing = device_.time(poison, [&] { run(); }, hold);
-  const double queued = device_.is_host() ? queued_seconds() - queued_before : 0;
-  // A longer wait must have fallen just outside the clock.
-  waited_seconds_ = queued < timing.seconds ? queued : 0;
+  }
+  if (cache_ == Cache::warm) return;
+  std::vector<ArrayView> arrays;
+  for (const auto& [name, input] : call_.inputs) arrays.push_back(input);
+  for (const auto& [name, output] : call_.outputs) arrays.push_back(output);
+  device_.evict(arrays);
+}
+
+Timing Session::call(ClockMode mode) {
+  Timing timing = device_.time([&] { prepare(); }, [&] { run(); }, mode);
   kernel_->collect(call_);
   return timing;
+}
+
+Audit Session::audit(ClockMode mode) {
+  Audit audit = device_.audit([&] { prepare(); }, [&] { run(); }, mode, call_.outputs);
+  kernel_->collect(call_);
+  return audit;
 }
 
 const Arrays& Session::trace() {
@@ -73,18 +81,22 @@ const Arrays& Session::trace() {
     const Array& copy = published_.set(name, Array(array.dtype, array.shape));
     device_.download(copy.data, array.data, copy.bytes());
   };
-  call(Hold::nothing);
+  call(ClockMode::plain);
   call_.publish = nullptr;
   return published_;
 }
 
 std::string Session::find_damage() const {
   for (const Named<FencedArray>* arrays : {&outputs_, &inputs_}) {
-    for (const auto& [name, array] : *arrays) {
-      if (const auto position = array.first_stray_write()) {
-        return fmt::format("wrote out of bounds: element {} of {}, which has {}", *position, name,
-                           array.view().size());
+    for (const auto& entry : *arrays) {
+      const auto describe = [&](const char* deed, std::int64_t position) {
+        return fmt::format("{} out of bounds: element {} of {}, which has {}", deed, position,
+                           entry.first, entry.second.view().size());
+      };
+      if (const auto position = entry.second.first_stray_write()) {
+        return describe("wrote", *position);
       }
+      if (const auto position = entry.second.first_stray_read()) return describe("read", *position);
     }
   }
   for (const auto& [name, host] : uploaded_) {

@@ -79,19 +79,31 @@ function rateCell(result) {
   return [rateText(result), el("small", {}, share)];
 }
 
+/** @type {(result: Timed) => string} */
+function besideMedian(result) {
+  const { mean_s, host_s, peak_memory_bytes, gpu_clock_hz } = result;
+  return [
+    tipHead(result),
+    mean_s !== null && `mean ${seconds(mean_s)}`,
+    host_s !== null && `${seconds(host_s)} on the host`,
+    peak_memory_bytes !== null && `${(peak_memory_bytes / 1e6).toFixed(1)} MB beyond its arrays`,
+    gpu_clock_hz !== null && `GPU at ${Math.round(gpu_clock_hz / 1e6)} MHz`,
+  ].filter(Boolean).join("\n");
+}
+
 /** @type {(result: Result, scale: Scale | null) => HTMLElement} */
 function resultRow(result, scale) {
   const transfer = transferTime(result);
   const figures = scale && isTimed(result) ? [
     timeBar(result, scale),
-    el("div.median", {}, el("strong", {}, seconds(result.median_s)),
+    el("div.median", { "data-tip": besideMedian(result) }, el("strong", {}, seconds(result.median_s)),
       transfer !== null && el("small", {}, `+${seconds(transfer)} transfer`)),
     el("div.samples", {}, histogram(result)),
     el("div.rate", {}, rateCell(result)),
   ] : el("div.outcome", {}, statusBadge(result), el("span.message", {}, result.message));
   const remarks = [isTimed(result) && result.message, ...result.warnings].filter(Boolean);
   return el("div.result", { style: colourOf(result.impl) },
-    el("div.who", {}, implName(result.impl), toleranceNote(result)),
+    el("div.who", {}, implName(result.impl), termsNote(result)),
     figures,
     el("div.error", {}, errorMeter(result)),
     remarks.map((text) => el("small.remark.doubt", {}, text)));

@@ -43,7 +43,7 @@ function gateSection({ verdicts }) {
   const columns = [
     { title: "case", value: (one) => one.name },
     { title: "implementation", value: (one) => one.impl,
-      cell: (one) => [implName(one.impl), toleranceNote(one)] },
+      cell: (one) => [implName(one.impl), termsNote(one)] },
     { title: "verdict", value: (one) => one.verdict, cell: verdictBadge },
     { title: "time", isNumber: true, value: (one) => one.ratio,
       cell: (one) => one.ratio !== null &&

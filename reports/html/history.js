@@ -53,7 +53,7 @@ function trendCard(result, trend) {
     return [stepMarks(trend, frame),
       svg("g", { style: colourOf(result.impl) }, svg("path.line", { d: polyline(places) }), dots)];
   }
-  const about = [result.case.name, result.case.origin, toleranceText(result)].filter(Boolean);
+  const about = [result.case.name, result.case.origin, termsText(result)].filter(Boolean);
   return chartCard(implName(result.impl), about.join(", "),
     chart(`History of ${result.impl} on ${result.case.name}`, 140, x,
       trendAxis(points.map((point) => point.median_s)), draw));

@@ -1,14 +1,8 @@
 // Who is fastest, and by how much.
 
-/** Whether the first is ahead by more than the two intervals leave open.
- * @type {(first: Timed, second: Timed) => boolean} */
-function isClearlyAhead(first, second) {
-  return (first.interval_s?.[1] ?? first.median_s) < (second.interval_s?.[0] ?? second.median_s);
-}
-
 /** @type {(kase: Case) => Timed | null} */
 function winnerOf({ ranked }) {
-  return ranked.length > 1 && isClearlyAhead(ranked[0], ranked[1]) ? ranked[0] : null;
+  return ranked.find((result) => result.is_fastest) ?? null;
 }
 
 /** Over the runner-up.
@@ -50,7 +44,7 @@ function matrixCell(result, baseline) {
   return el(winnerOf(result.case) === result ? "div.cell.winner" : "div.cell",
     { "data-tip": tip, style: colourOf(result.impl) }, name,
     el("strong", {}, ratio === null ? "–" : times(ratio)),
-    el("small", {}, seconds(result.median_s)), toleranceNote(result));
+    el("small", {}, seconds(result.median_s)), termsNote(result));
 }
 
 /** @type {(kase: Case) => Child} */
@@ -58,10 +52,11 @@ function leadCell(kase) {
   const [first, second] = kase.ranked;
   if (!second) return "";
   if (!winnerOf(kase)) {
-    return ["too close to call", el("small", {}, `${first.impl}, ${second.impl}`)];
+    const tied = kase.ranked.filter((result) => result.is_tied).map((result) => result.impl);
+    return ["a tie", el("small", {}, tied.join(", "))];
   }
   const lead = el("small", {}, `${times(leadOf(kase) ?? 1)} over ${second.impl}`);
-  return [implName(first.impl), lead, toleranceNote(first)];
+  return [implName(first.impl), lead, termsNote(first)];
 }
 
 /** @type {(model: Model, baseline: string) => HTMLElement} */

@@ -79,14 +79,17 @@ function rateText({ flops, bytes, median_s }) {
   return bytes > 0 ? perSecond(bytes / median_s, "B") : "";
 }
 
-/** @type {(entry: Entry) => string} */
-function toleranceText({ tolerance }) {
-  return tolerance === 1 ? "" : `allowed error ×${tolerance}`;
+/** What was measured in an unusual way.
+ * @type {(entry: Entry) => string} */
+function termsText({ tolerance, cache, device }) {
+  const hasUsualCache = cache === (device === "cpu" ? "warm" : "cold");
+  return [tolerance !== 1 && `allowed error ×${tolerance}`, !hasUsualCache && `${cache} cache`]
+    .filter(Boolean).join(", ");
 }
 
 /** @type {(entry: Entry) => Child} */
-function toleranceNote(entry) {
-  return entry.tolerance !== 1 && el("small.doubt", {}, toleranceText(entry));
+function termsNote(entry) {
+  return termsText(entry) !== "" && el("small.doubt", {}, termsText(entry));
 }
 
 /** @type {(result: Result) => HTMLElement} */
@@ -98,7 +101,7 @@ function statusBadge(result) {
 /** The first lines of a mark's tooltip.
  * @type {(result: Result) => string} */
 function tipHead(result) {
-  const lines = [`${result.impl} · ${result.case.name}`, result.case.origin, toleranceText(result)];
+  const lines = [`${result.impl} · ${result.case.name}`, result.case.origin, termsText(result)];
   return lines.filter(Boolean).join("\n");
 }
 

@@ -21,7 +21,7 @@ function resultsSection({ results }) {
   const columns = [
     { title: "case", value: (one) => one.case.name, cell: (one) => caseName(one.case) },
     { title: "implementation", value: (one) => one.impl,
-      cell: (one) => [implName(one.impl), toleranceNote(one)] },
+      cell: (one) => [implName(one.impl), termsNote(one)] },
     { title: "status", value: (one) => one.status, cell: statusBadge },
     timeColumn("median", (one) => one.median_s),
     shareColumn("interval ±", ({ median_s, interval_s }) => median_s && interval_s &&

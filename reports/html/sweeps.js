@@ -73,7 +73,7 @@ function sweepAxis({ key, stops }) {
 
 /** @type {(results: Timed[], key: string, frame: Frame) => Child} */
 function sweepCurves(results, key, { x, y }) {
-  return groupBy(results, (result) => `${result.impl} ${result.tolerance}`).map((line) => {
+  return groupBy(results, (result) => `${result.impl} ${termsText(result)}`).map((line) => {
     const { impl } = line[0];
     /** @type {(kind: string, timeOf: (result: Timed) => number, what: string) => Child} */
     function curve(kind, timeOf, what) {

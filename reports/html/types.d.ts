@@ -52,6 +52,7 @@ interface Entry {
   params: Record<string, number | string>;
   threads: number;
   tolerance: number;
+  cache: string;
   message: string;
   command: string;
 }
@@ -61,7 +62,13 @@ interface Result extends Entry {
   status: string;
   warnings: string[];
   median_s: number | null;
+  mean_s: number | null;
   interval_s: Pair | null;
+  is_fastest: boolean;
+  is_tied: boolean;
+  host_s: number | null;
+  peak_memory_bytes: number | null;
+  gpu_clock_hz: number | null;
   first_call_s: number | null;
   upload_s: number | null;
   download_s: number | null;

@@ -216,3 +216,26 @@ def test_list_says_what_there_is_and_why_not(bench):
     text = bench("list").out
     assert all(f"{name}: " in text for name in WORKLOADS)
     assert max(map(len, text.splitlines())) <= 80
+
+
+def test_a_cold_cache_is_stored_shown_and_kept_apart(bench):
+    case = ("elementwise", "--impl", "serial", "--set", "rows=8")
+    assert bench.once(*case).results["serial"]["cache"] == "warm"
+    bench.once(*case, "--cache", "warm")
+    cold = bench.once(*case, "--cache", "cold").results["serial"]
+    assert "--cache cold" in cold["command"]
+    assert bench("report", "--json").results["serial"] == cold
+    assert "cold cache" in bench("report").out
+    trends = bench("history", "elementwise", "--json").json["trends"]
+    assert {trend["cache"]: len(trend["points"]) for trend in trends} == {"warm": 2, "cold": 1}
+
+
+def test_logs_go_to_standard_error_and_only_when_asked_for(bench):
+    bench("new", "plugin", "elementwise", "-o", "mine.c")
+    case = ("--plugin", "mine.c", "--set", "rows=8")
+    steps = bench.once(*case, "-v")
+    for words in ("-shared", "plugin-worker", "the reference: ", "sampling: "):
+        assert words in steps.err
+    assert '"do"' not in steps.err and steps.results["mine"]["status"] == "ok"
+    assert '{"do":"call"' in bench.once(*case, "-vv").err
+    assert bench.once(*case).err == ""

@@ -175,3 +175,13 @@ def test_bytes_that_are_not_utf8_break_no_format(bench, database):
     for name in ("a.txt", "a.md", "a.html", "a.csv", "a.json", "a.xml"):
         bench("report", "-o", name)
         assert "a\ufffdb" in (bench.folder / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("rival_s", "tied"), [(1.025, ["a", "b"]), (1.1, [])])
+def test_a_lead_within_the_noise_is_a_tie(bench, database, rival_s, tied):
+    database.add_run(ok("a", 1), ok("b", rival_s), ok("c", 2))
+    results = bench("report", "--json").results
+    assert [name for name, result in results.items() if result["is_tied"]] == tied
+    assert results["a"]["is_fastest"] == (not tied)
+    assert bench("report").out.count("tied for fastest") == len(tied)
+    assert bench("report", "--format", "md").out.count(", tied") == len(tied)

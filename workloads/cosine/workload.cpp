@@ -6,6 +6,7 @@
 
 #include "harness/core/registry.hpp"
 #include "harness/data/generate.hpp"
+#include "harness/data/vary.hpp"
 #include "harness/define/given.hpp"
 #include "workloads/cosine/cases.hpp"
 #include "workloads/cosine/reference.hpp"
@@ -100,12 +101,11 @@ class Cosine final : public Workload {
     return cosine::make_reference(inputs, among_of(request.params), coverage);
   }
 
-  Arrays vary(const Request& request, const Arrays& inputs,
-              std::uint64_t /*round*/) const override {
-    const Params& params = request.params;
-    if (params.integer("count") < 2) return {};
+  Arrays vary(const Request& /*request*/, const Arrays& inputs,
+              std::uint64_t round) const override {
     // The ids move too, so that even generated ones are not the row numbers.
-    return {{"vectors", rotate_rows(inputs.at("vectors"))}, {"ids", rotate_rows(inputs.at("ids"))}};
+    return {{"vectors", turned(inputs.at("vectors"), round)},
+            {"ids", turned(inputs.at("ids"), round)}};
   }
 
   std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {

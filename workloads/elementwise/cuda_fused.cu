@@ -1,9 +1,4 @@
 // One pass: each byte moves once, 16 at a time, and DRAM is all that is left to wait for.
-//
-// Marking every input as read-once costs 5% on an H100. Marking only the last ones lets the end of
-// the output stay in the L2 cache in their place, where the next kernel finds it.
-#include <cstring>
-
 #include "frameworks/cuda/runtime.hpp"
 #include "harness/core/math.hpp"
 #include "harness/core/registry.hpp"
@@ -21,12 +16,8 @@ struct alignas(16) Pack {
 };
 
 template <class T>
-__device__ Pack<T> load(const T* first, bool is_read_once) {
-  const auto* const address = reinterpret_cast<const uint4*>(first);
-  const uint4 bits = is_read_once ? __ldcs(address) : *address;
-  Pack<T> pack;
-  std::memcpy(&pack, &bits, sizeof pack);
-  return pack;
+__device__ Pack<T> load(const T* first) {
+  return *reinterpret_cast<const Pack<T>*>(first);
 }
 
 template <class T>
@@ -37,8 +28,7 @@ __device__ T smaller_eigenvalue(T xx, T yy, T xy) {
 }
 
 template <class T>
-__global__ void __launch_bounds__(kThreads)
-    eigenvalues(Data<T> data, std::int64_t count, std::int64_t cached) {
+__global__ void __launch_bounds__(kThreads) eigenvalues(Data<T> data, std::int64_t count) {
   const std::int64_t first = (std::int64_t{blockIdx.x} * kThreads + threadIdx.x) * Pack<T>::kSize;
   if (first + Pack<T>::kSize > count) {
     for (std::int64_t i = first; i < count; ++i) {
@@ -46,10 +36,9 @@ __global__ void __launch_bounds__(kThreads)
     }
     return;
   }
-  const bool is_near_end = first >= count - cached;
-  const Pack<T> xx = load(data.xx + first, is_near_end);
-  const Pack<T> yy = load(data.yy + first, is_near_end);
-  const Pack<T> xy = load(data.xy + first, is_near_end);
+  const Pack<T> xx = load(data.xx + first);
+  const Pack<T> yy = load(data.yy + first);
+  const Pack<T> xy = load(data.xy + first);
   Pack<T> out;
 #pragma unroll
   for (int i = 0; i < Pack<T>::kSize; ++i) {
@@ -66,14 +55,12 @@ class Fused : public Kernel {
   void run(const Call& call) override {
     if (count_ == 0) return;
     const std::int64_t blocks = ceil_div(count_, kThreads * Pack<T>::kSize);
-    eigenvalues<<<blocks, kThreads, 0, cuda::stream_of(call)>>>(data_of<T>(call), count_, cached_);
+    eigenvalues<<<blocks, kThreads, 0, cuda::stream_of(call)>>>(data_of<T>(call), count_);
     cuda::check(cudaGetLastError(), "launching the pass");
   }
 
  private:
   std::int64_t count_;
-  /// The outputs that the cache has room to keep.
-  std::int64_t cached_ = cuda::properties().l2CacheSize / 3 / sizeof(T);
 };
 
 const Registration kFused(Implementation{.workload = "elementwise",

@@ -124,16 +124,22 @@ class Elementwise final : public Workload {
   }
 
   Arrays vary(const Request& /*request*/, const Arrays& inputs,
-              std::uint64_t /*round*/) const override {
-    const Array& xx = inputs.at("xx");
-    if (xx.size() == 0) return {};
-    // The answer rises with xx, so any other xx gives another answer.
-    return with_float_type(xx.dtype, [&]<class T>() -> Arrays {
-      const T* const values = xx.as<T>();
-      return {{"xx", generate<T>(xx.shape, [values](std::int64_t i) {
-                 return values[i] == 0 ? -1 : -values[i];
-               })}};
-    });
+              std::uint64_t round) const override {
+    // Negative, which plain data never is, and no larger than before. Each input has its own
+    // factor, since the answer does not depend on the sign of xy.
+    const Random random(round);
+    Arrays varied;
+    for (const char* name : kInputs) {
+      const Array& input = inputs.at(name);
+      const double factor = -0.5 - 0.25 * random.uniform(varied.size());
+      varied.set(name, with_float_type(input.dtype, [&]<class T>() {
+                   const T* const values = input.as<T>();
+                   return generate<T>(input.shape, [=](std::int64_t i) {
+                     return factor * (values[i] == 0 ? 1 : values[i]);
+                   });
+                 }));
+    }
+    return varied;
   }
 
   std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "harness/core/registry.hpp"
-#include "harness/data/generate.hpp"
 #include "harness/data/numpy_random.hpp"
+#include "harness/data/vary.hpp"
 #include "harness/define/given.hpp"
 #include "workloads/knn/cases.hpp"
 #include "workloads/knn/reference.hpp"
@@ -131,13 +131,12 @@ class Knn final : public Workload {
     return knn::make_reference(inputs, request.params.integer("k"), coverage);
   }
 
-  Arrays vary(const Request& request, const Arrays& inputs,
-              std::uint64_t /*round*/) const override {
-    const Params& params = request.params;
-    if (params.integer("train_size") == 1 || params.integer("query_size") == 0) return {};
-    Arrays varied;
-    for (const auto& [name, array] : inputs) varied.set(name, rotate_rows(array));
-    return varied;
+  /// Turning the columns of both tables alike keeps every distance, and so the cost of a search.
+  Arrays vary(const Request& /*request*/, const Arrays& inputs,
+              std::uint64_t round) const override {
+    return {{"train", turned(inputs.at("train"), round)},
+            {"labels", turned(inputs.at("labels"), round + 1)},
+            {"queries", turned(inputs.at("queries"), round)}};
   }
 
   std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {

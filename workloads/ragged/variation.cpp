@@ -1,81 +1,69 @@
 #include "workloads/ragged/variation.hpp"
 
-#include <algorithm>
+#include <cstring>
 
 #include "harness/data/parallel.hpp"
-#include "workloads/ragged/spans.hpp"
+#include "harness/data/random.hpp"
 
 namespace bench::ragged {
 namespace {
 
 template <class Word>
-Array with_lowest_bits_flipped(const Array& values) {
+Array with_bits_flipped(const Array& values, Word bits) {
   Array flipped(values.dtype, values.shape);
   const auto* const source = static_cast<const Word*>(values.data);
   auto* const target = static_cast<Word*>(flipped.data);
   for_each_block(values.size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) target[i] = source[i] ^ 1;
+    for (std::int64_t i = begin; i < end; ++i) target[i] = source[i] ^ bits;
   });
   return flipped;
 }
 
-/// Each row keeps the lengths of its lists and their order. What no row uses stays in place.
+/// Offsets in which the sequences from `first` up to `last` keep their lengths, but start from the
+/// one at `middle`: 0 3 3 5 from its second becomes 0 0 2 5.
 template <class Index>
-Arrays with_rows_reversed(const Array& outer_array, const Array& inner_array) {
-  Arrays reversed{{"outer", outer_array.clone()}, {"inner", inner_array.clone()}};
-  const Index* const outer = outer_array.as<Index>();
-  const Index* const inner = inner_array.as<Index>();
-  auto* const new_outer = reversed.at("outer").as<Index>();
-  auto* const new_inner = reversed.at("inner").as<Index>();
-  const std::int64_t rows = outer_array.size() - 1;
-  for_each_block(rows, kLightBlock, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t row = begin; row < end; ++row) {
-      // What followed the row now comes before it.
-      const Index first_list = outer[0] + (outer[rows] - outer[row + 1]);
-      const Index first_value = inner[outer[0]] + (inner[outer[rows]] - inner[outer[row + 1]]);
-      new_outer[rows - 1 - row] = first_list;
-      const Index* const lists = inner + outer[row];
-      for (Index list = 0; list < outer[row + 1] - outer[row]; ++list) {
-        new_inner[first_list + list] = first_value + (lists[list] - lists[0]);
-      }
+Array rotated(const Array& array, std::int64_t first, std::int64_t middle, std::int64_t last) {
+  const Array result = array.clone();
+  const Index* const offsets = array.as<Index>();
+  auto* const target = result.as<Index>() + first;
+  const std::int64_t moved_up = last - middle;
+  for_each_block(last - first, kLightBlock, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      target[i] = i < moved_up ? offsets[middle + i] - (offsets[middle] - offsets[first])
+                               : offsets[first + i - moved_up] + (offsets[last] - offsets[middle]);
     }
   });
-  return reversed;
+  return result;
 }
 
 template <class Index>
-bool have_same_view(const Arrays& some, const Arrays& others, std::int64_t index) {
-  const EntryOfEach<Index> lists(some.at("outer").as<Index>(), index);
-  const EntryOfEach<Index> other_lists(others.at("outer").as<Index>(), index);
-  const Index* const inner = some.at("inner").as<Index>();
-  const Index* const other_inner = others.at("inner").as<Index>();
-  const std::int64_t rows = some.at("outer").size() - 1;
-  for (std::int64_t row = 0; row < rows; ++row) {
-    const Index* const bounds = inner + lists[row];
-    if (!std::equal(bounds, bounds + 2, other_inner + other_lists[row])) return false;
-  }
-  return true;
-}
-
-template <class Index>
-Arrays varied_with(const Arrays& inputs, const Slice& slice) {
-  Arrays replaced = with_rows_reversed<Index>(inputs.at("outer"), inputs.at("inner"));
-  if (slice.kind == Slice::Kind::list_view) {
-    return have_same_view<Index>(inputs, replaced, slice.index) ? Arrays() : replaced;
-  }
-  const Array& values = inputs.at("values");
-  if (values.size() == 0) return {};
-  replaced.set("values", size_of(values.dtype) == 8
-                             ? with_lowest_bits_flipped<std::uint64_t>(values)
-                             : with_lowest_bits_flipped<std::uint32_t>(values));
-  return replaced;
+Arrays with_rows_rotated(const Arrays& inputs, const Random& random) {
+  const Index* const outer = inputs.at("outer").as<Index>();
+  const std::int64_t rows = inputs.at("outer").size() - 1;
+  if (rows < 2) return {};
+  const std::int64_t middle = 1 + random.below(rows - 1, 0);
+  return {{"outer", rotated<Index>(inputs.at("outer"), 0, middle, rows)},
+          {"inner", rotated<Index>(inputs.at("inner"), outer[0], outer[middle], outer[rows])}};
 }
 
 }  // namespace
 
-Arrays varied(const Arrays& inputs, const Slice& slice) {
-  return inputs.at("outer").dtype == DType::i64 ? varied_with<std::int64_t>(inputs, slice)
-                                                : varied_with<std::int32_t>(inputs, slice);
+Arrays varied(const Arrays& inputs, std::uint64_t round) {
+  const Random random(round);
+  Arrays replaced;
+  for (const auto& [name, offsets] : inputs.at("outer").dtype == DType::i64
+                                         ? with_rows_rotated<std::int64_t>(inputs, random)
+                                         : with_rows_rotated<std::int32_t>(inputs, random)) {
+    if (std::memcmp(offsets.data, inputs.at(name).data, offsets.bytes()) != 0) {
+      replaced.set(name, offsets);
+    }
+  }
+  // Low bits alone, so that a float stays as finite as it was.
+  const auto bits = static_cast<std::uint32_t>(1 + random.below(1 << 20, 1));
+  const Array& values = inputs.at("values");
+  replaced.set("values", size_of(values.dtype) == 8 ? with_bits_flipped<std::uint64_t>(values, bits)
+                                                    : with_bits_flipped(values, bits));
+  return replaced;
 }
 
 }  // namespace bench::ragged

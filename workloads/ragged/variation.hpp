@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstdint>
+
 #include "harness/core/array.hpp"
-#include "workloads/ragged/slice.hpp"
 
 namespace bench::ragged {
 
-/// As Workload::vary: the rows in reverse order, which any slice takes as much of, and other
-/// values.
-Arrays varied(const Arrays& inputs, const Slice& slice);
+/// See Workload::vary. The rows start from another one, which keeps the sizes of all outputs, and
+/// the values change. Offsets that come out as they were are left out.
+Arrays varied(const Arrays& inputs, std::uint64_t round);
 
 }  // namespace bench::ragged

@@ -174,10 +174,9 @@ class Ragged final : public Workload {
     return ragged::make_reference(inputs, slice_of(request.params));
   }
 
-  Arrays vary(const Request& request, const Arrays& inputs,
-              std::uint64_t /*round*/) const override {
-    const Params& params = request.params;
-    return varied(inputs, slice_of(params));
+  Arrays vary(const Request& /*request*/, const Arrays& inputs,
+              std::uint64_t round) const override {
+    return varied(inputs, round);
   }
 
   std::vector<Params> awkward_cases(const Params& /*defaults*/) const override {

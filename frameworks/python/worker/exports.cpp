@@ -21,9 +21,13 @@ extern "C" {
 
 /// `facts` alternates names and values, and ends with null.
 int bench_serve(const BenchPlugin* plugin, bench::CollectFunction collect,
-                const char* const* facts) {
+                decltype(BenchPlugin::setup) import_modules, const char* const* facts) {
   return bench::serve([&] {
     bench::Implementation implementation = bench::adapt(*plugin, collect);
+    BenchPlugin importer = *plugin;
+    importer.setup = import_modules;
+    importer.teardown = nullptr;
+    implementation.load_libraries = bench::adapt(importer).setup;
     for (; *facts != nullptr; facts += 2) implementation.build.set(facts[0], facts[1]);
     return implementation;
   });

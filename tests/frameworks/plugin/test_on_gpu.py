@@ -1,12 +1,8 @@
-"""CUDA plug-ins, native and Python."""
-
-from pathlib import Path
+"""Python plug-ins on a GPU."""
 
 import pytest
 
 pytestmark = pytest.mark.usefixtures("gpu")
-
-OTHER_STREAM = Path(__file__).with_name("other_stream.cu")
 
 PYTHON = """
 import bench_plugin, {library}
@@ -20,21 +16,6 @@ def run(inputs, outputs, params):
 """
 CUPY = {"library": "cupy", "current": "cupy.cuda.get_current_stream().ptr"}
 TORCH = {"library": "torch", "current": "torch.cuda.current_stream().cuda_stream"}
-
-
-@pytest.mark.parametrize(
-    ("stream", "status", "words"),
-    [
-        ("other", "wrong", "another stream"),
-        ("joined", "ok", ""),
-        ("lingers", "wrong", "after the clock stops"),
-        ("bad launch", "crashed", "invalid"),
-    ],
-)
-def test_work_on_another_stream_must_be_joined(bench, stream, status, words):
-    done = bench.once("elementwise", "--plugin", OTHER_STREAM, env={"STREAM": stream}, code=None)
-    assert done.results["other_stream"]["status"] == status
-    assert words in done.results["other_stream"]["message"]
 
 
 @pytest.mark.parametrize(

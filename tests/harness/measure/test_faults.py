@@ -58,11 +58,24 @@ def test_a_remembered_view_is_wrong(faulty, pattern):
     assert "no other answer" not in str(results["serial"]["warnings"])
 
 
-@pytest.mark.parametrize("lists", ["[[[1]]]", "[[[1], [2], [3, 4]], [[5], [6, 7, 8]]]"])
-def test_a_view_that_reversing_leaves_alone_says_so(bench, tmp_path, lists):
+@pytest.mark.parametrize(
+    ("lists", "form", "words"),
+    [
+        ("[[[1]]]", "view", "no other answer"),
+        ("[[[1], [2]], [[3], [4]]]", "view", "no other answer"),
+        ("[[[1], [2]], [[3], [4]]]", "packed", "outer and inner cannot be varied"),
+    ],
+)
+def test_rows_that_are_all_alike_say_so(bench, tmp_path, lists, form, words):
     (tmp_path / "lists.json").write_text(lists)
-    done = bench.once("--input", "lists=lists.json", "--set", "form=view", "--impl", "serial")
-    assert "no other answer" in done.results["serial"]["warnings"][0]
+    done = bench.once("--input", "lists=lists.json", "--set", f"form={form}", "--impl", "serial")
+    assert words in str(done.results["serial"]["warnings"])
+
+
+def test_remembered_offsets_fail_even_if_they_read_the_same_both_ways(faulty, tmp_path):
+    (tmp_path / "lists.json").write_text("[[[1]], [[2, 3]], [[4]]]")
+    done = faulty.once("--input", "lists=lists.json", "--impl", "stale-inputs", code=1)
+    assert "remembered" in done.results["stale-inputs"]["message"]
 
 
 def test_wrong_outputs_are_saved_too(faulty, tmp_path):

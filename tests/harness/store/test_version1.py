@@ -39,3 +39,20 @@ def test_it_takes_new_runs_and_merges_into_a_new_file(bench):
     for view in ("timings", "latest", "failures", "verdicts"):
         rows = query(bench.folder / "bench.db", f"SELECT * FROM {view}")
         assert rows and query(bench.folder / "new.db", f"SELECT * FROM {view}") == rows
+
+
+def columns_of(path):
+    tables = "SELECT name FROM sqlite_schema WHERE type = 'table'"
+    return query(path, f"SELECT t.name, c.* FROM ({tables}) t, pragma_table_info(t.name) c")
+
+
+def test_reading_leaves_it_alone_and_writing_adds_the_later_columns(bench, tmp_path):
+    before = bench("report", "--run", "H100", "--json").json
+    assert before["results"][3]["mean_s"] > 0 and before["results"][3]["host_s"] is None
+    assert "cuda-fused" in bench("history", "elementwise").out
+    bench("merge", "bench.db", "--db", "new.db")
+    assert (tmp_path / "bench.db").read_bytes() == FIXTURE.read_bytes()
+
+    bench.once("elementwise", "--impl", "serial", "--set", "rows=1")
+    assert sorted(columns_of(tmp_path / "bench.db")) == sorted(columns_of(tmp_path / "new.db"))
+    assert bench("report", "--run", "H100", "--json").json == before

@@ -3,6 +3,7 @@
 import ctypes
 import itertools
 import math
+from collections.abc import Callable
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -127,9 +128,14 @@ def encode(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
+def serve_function(library: ctypes.CDLL, *, keep_gil: bool) -> Callable[..., int]:
+    prototype = ctypes.PYFUNCTYPE if keep_gil else CFUNCTYPE
+    signature = prototype(c_int, POINTER(Plugin), Entry, Entry, POINTER(c_char_p))
+    return signature(("bench_serve", library))
+
+
 def load(file: str) -> ctypes.CDLL:
     library = ctypes.CDLL(file)
-    library.bench_serve.argtypes = (POINTER(Plugin), Entry, POINTER(c_char_p))
     library.bench_refuse.argtypes = (c_int, c_char_p)
     library.bench_copy_on_gpu.argtypes = (POINTER(Call), c_void_p, c_void_p, c_int64)
     library.bench_export_tensor.argtypes = (POINTER(Call), POINTER(Tensor), c_bool)

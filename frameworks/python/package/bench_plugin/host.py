@@ -10,6 +10,10 @@ from bench_plugin.arguments import Run, as_run
 from bench_plugin.dense import Dense, dense
 from bench_plugin.source import Source, describe
 
+memmove_keeping_gil = ctypes.PYFUNCTYPE(
+    ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t
+)(("memmove", ctypes.CDLL(None)))
+
 
 class Case:
     """A plug-in that is set up for one problem, whose arrays stay where they are."""
@@ -52,7 +56,7 @@ class Case:
             target = self.output_tensors[name]
             size = target.nbytes
             if not self.on_gpu:
-                ctypes.memmove(target.data, array.address, size)
+                memmove_keeping_gil(target.data, array.address, size)
             elif size and self.library.bench_copy_on_gpu(
                 self.call, target.data, array.address, size
             ):
@@ -112,16 +116,22 @@ class Host:
         )
         collect = entry(lambda _: self.case.collect())
         words = [abi.encode(word) for fact in facts.items() for word in fact]
-        return self.library.bench_serve(
-            plugin, collect, (ctypes.c_char_p * (len(words) + 1))(*words)
-        )
+        # While we keep the GIL, a Python thread cannot work between calls, off the clock. On a GPU
+        # the device may be waiting for a Python callback, so there we must let go.
+        serve = abi.serve_function(self.library, keep_gil=self.device == "cpu")
+        importer = entry(self._import)
+        return serve(plugin, collect, importer, (ctypes.c_char_p * (len(words) + 1))(*words))
 
-    def _setup(self, call: abi.Call) -> None:
+    def _import(self, call: abi.Call) -> None:
+        """Ahead of `_setup`, so that the libraries' memory is not counted as the kernel's."""
         self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda")
         if self.device == "cpu":
             for dtype in self.case.dtypes.values():
-                memory.numpy_type(dtype)  # Imports what it needs now, off the clock.
+                memory.numpy_type(dtype)
         self.function = self.source.function
+
+    def _setup(self, call: abi.Call) -> None:
+        self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda")
         if self.source.kernel is not None:
             names = [*self.case.shapes, *self.case.params]
             self.function = as_run(self.function, names, list(self.case.output_tensors))

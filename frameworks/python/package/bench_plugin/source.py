@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import os
 import re
 import sys
 import traceback
@@ -11,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 DECLARED = ("WORKLOAD", "DEVICE")
+FILE_VARIABLE = "BENCH_PLUGIN_FILE"
 
 
 class LoadError(Exception):
@@ -34,6 +36,8 @@ class Source:
 
     @cached_property
     def module(self) -> ModuleType:
+        # A child that is spawned, not forked, finds the module by way of _bench_plugin_source.py.
+        os.environ[FILE_VARIABLE] = str(self.file)
         module = sys.modules["_bench_plugin_source"] = ModuleType("_bench_plugin_source")
         module.__file__ = str(self.file)
         exec(self.code, vars(module))
