@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <utility>
 
 #include "harness/analysis/gate_rule.hpp"
 #include "harness/core/stopwatch.hpp"
@@ -61,6 +62,12 @@ double Duel::next_ratio() {
   for (Side* side : {&candidate_, &baseline_}) {
     settle(*side);
     side->worker->require_no_damage();
+    // What a lone thread spends in the scheduler's queue is not its own time. Asked again now,
+    // since it may have been queueing behind helpers that it started later.
+    const bool is_alone = !side->is_team && works_alone(side->worker->process_id());
+    for (const CallReport& call : std::exchange(side->calls, {})) {
+      side->times_s.push_back(is_alone ? call.own_seconds() : call.seconds);
+    }
   }
   auto* ratio = baseline_.is_team || candidate_.is_team ? ratio_of_quietest : ratio_of_rounds;
   if (terms_.slow_period) ratio = ratio_of_means;
@@ -108,9 +115,7 @@ void Duel::play_round(std::span<Side* const> order) {
 
 void Duel::take_turn(Side& side) {
   active_ = &side;
-  const CallReport report = side.judge.call(*side.worker, terms_.clock_mode);
-  // What a lone thread spends in the scheduler's queue is not its own time.
-  side.times_s.push_back(side.is_team ? report.seconds : report.own_seconds());
+  side.calls.push_back(side.judge.call(*side.worker, terms_.clock_mode));
   // Not every library's idle threads sleep.
   if (side.is_team) side.worker->pause();
 }

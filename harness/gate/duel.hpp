@@ -28,7 +28,9 @@ class Duel {
   struct Side {
     const Implementation* implementation = nullptr;
     CallJudge judge;
-    /// Of all its calls so far.
+    /// Of the present pair.
+    std::vector<CallReport> calls;
+    /// Of all earlier pairs.
     std::vector<double> times_s;
     std::unique_ptr<Worker> worker;
     bool is_team = false;

@@ -12,6 +12,8 @@
 #include <string>
 #include <thread>
 
+#include "harness/core/text.hpp"
+
 namespace bench {
 namespace {
 
@@ -25,6 +27,18 @@ std::vector<pid_t> threads_of(pid_t worker) {
   }
   std::ranges::sort(threads);
   return threads;
+}
+
+/// Whether it has a child, or has waited for one, whose page faults then count as its children's.
+bool has_had_children(pid_t worker) {
+  std::ifstream living(folder_of(worker) / "task" / std::to_string(worker) / "children");
+  if (pid_t child = 0; living >> child) return true;
+  std::string status;
+  std::getline(std::ifstream(folder_of(worker) / "stat"), status);
+  // Counted from after the program's name, which may hold spaces.
+  constexpr std::size_t kChildFaultsField = 9;
+  const std::vector<std::string> fields = split(status.substr(status.rfind(')') + 1), ' ');
+  return fields.size() > kChildFaultsField && fields[kChildFaultsField] != "0";
 }
 
 /// From the one that we are on, which the scheduler has just found free.
@@ -111,7 +125,8 @@ bool works_alone(pid_t worker) {
   std::ifstream(folder_of(worker) / "schedstat") >> first_thread_ns;
   // It may still be on its way to sleep, in which case the two clocks differ a little.
   constexpr double kSlackNs = 100e3;
-  return threads_of(worker).size() == 1 && all_ns > 0 && first_thread_ns + kSlackNs >= all_ns;
+  return threads_of(worker).size() == 1 && !has_had_children(worker) && all_ns > 0 &&
+         first_thread_ns + kSlackNs >= all_ns;
 }
 
 void pin_threads(pid_t worker, const std::vector<int>& cpus) {
