@@ -119,8 +119,7 @@ Arrays signed_values(const Question& question, const Arrays& exact, std::uint64_
   Arrays replaced, before = exact;
   for (const std::string& name : generated_floats(question)) {
     const Array& input = question.inputs.at(name);
-    const Texture texture = texture_of(input);
-    if (texture.is_structured() || !texture.has_one_sign()) continue;
+    if (texture_of(input).is_structured()) continue;
     const Random random = Random(seed).fork(replaced.size());
     const auto with_factor = [&](double factor) {
       Arrays more = replaced;

@@ -17,7 +17,7 @@ namespace bench {
 /// The values at the end of an array that a loop over whole warps or vectors would lose.
 inline constexpr std::int64_t kTail = 32;
 
-/// Random signs on inputs of one sign, whose sums average away the errors of a low precision.
+/// Random signs, since sums of values of one sign average away the errors of a low precision.
 Arrays signed_values(const Question& question, const Arrays& exact, std::uint64_t seed);
 
 /// The last values of the largest input outweigh the rest, so that losing them shows.

@@ -22,7 +22,6 @@ struct Texture {
   double high = 0;
 
   bool is_structured() const { return kind == Kind::structured; }
-  bool has_one_sign() const { return low >= 0 || high <= 0; }
 };
 
 /// Only a real float array can be anything but structured.
