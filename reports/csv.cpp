@@ -78,7 +78,8 @@ Row result_row(const Standing& standing, const Run& run) {
               {"host_s", number(result.host_s)},
               {"peak_memory_bytes", number(result.peak_memory_bytes)},
               {"gpu_clock_hz", number(result.gpu_clock_hz)},
-              {"throttle_reasons", text(join(result.throttle_reasons, "; "))}});
+              {"throttle_reasons", text(join(result.throttle_reasons, "; "))},
+              {"error_multiple", number(result.error_multiple)}});
   return row;
 }
 

@@ -114,6 +114,7 @@ Json json_of(const Standing& row, const Run& run) {
                      {"ceiling_share", row.share ? Json(row.share->share) : Json()},
                      {"max_error", or_null(result.max_error)},
                      {"error_ratio", or_null(result.error_ratio)},
+                     {"error_multiple", or_null(result.error_multiple)},
                      {"checked_fraction", or_null(result.checked_fraction)},
                      {"calls", or_null(result.calls)},
                      {"judged_calls", or_null(result.judged_calls)},

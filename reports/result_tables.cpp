@@ -1,5 +1,7 @@
 #include "reports/result_tables.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -32,6 +34,9 @@ std::vector<Table::Note> notes_on(const Standing& row) {
   if (result.tolerance != 1) notes.push_back({tolerance_text(result.tolerance), Tone::doubtful});
   if (result.cache) notes.push_back({cache_text(*result.cache)});
   if (row.is_tied) notes.push_back({"tied for fastest"});
+  if (result.status == Status::ok && result.error_multiple && result.impl != "reference") {
+    notes.push_back({fmt::format("error {:.3g}x the reference's", *result.error_multiple)});
+  }
   if (result.status == Status::ok && result.checked_fraction.value_or(1) < 1) {
     notes.push_back(
         {"reference covers " + percent_text(*result.checked_fraction) + " of the rows"});

@@ -42,6 +42,17 @@ DType precision_of(const ArrayDeclarations& arrays, const Arrays& inputs) {
   return DType::f32;
 }
 
+Arrays filled_parts(const ArrayDeclarations& arrays, const Arrays& outputs) {
+  Arrays filled = outputs;
+  for (auto& [name, output] : filled) {
+    const std::string& counter = arrays.at(name).length;
+    if (counter.empty()) continue;
+    const long double length = outputs.at(counter).number(0);
+    output.shape.at(0) = std::clamp<long double>(length, 0, output.shape.at(0));
+  }
+  return filled;
+}
+
 Params with_constants(Params params, DType precision) {
   params.set("u", unit_roundoff(precision));
   params.set("float_bytes", size_of(precision));

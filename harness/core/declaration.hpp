@@ -60,6 +60,9 @@ struct WorkloadInfo {
 /// The type of the first input that follows `--precision`; f32 if there is none.
 DType precision_of(const ArrayDeclarations& arrays, const Arrays& inputs);
 
+/// The outputs, with each that has a length cut to it, or to its capacity if that is less.
+Arrays filled_parts(const ArrayDeclarations& arrays, const Arrays& outputs);
+
 /// `params`, with the `u` and `float_bytes` of a float type, as formulas see them.
 Params with_constants(Params params, DType precision);
 

@@ -86,6 +86,8 @@ struct Result {
   std::optional<double> max_error;
   std::optional<double> error_ratio;
   std::optional<double> checked_fraction;
+  /// Only where bench derived the tolerance.
+  std::optional<double> error_multiple;
   /// The calls that were checked, and those among them whose very outputs met the reference. The
   /// second is less only where outputs vary, and judging them all would take too long.
   std::optional<std::int64_t> calls;

@@ -63,11 +63,11 @@ class ConfigHooks final : public Hooks {
     return !arrays().at(input).type;
   }
 
-  Arrays answer(const Params& params, const Arrays& inputs) override {
+  Arrays answer(const Params& params, const Arrays& inputs, double limit_s) override {
     if (!reference_) return read_expected(params);
     const JsonNode source = definition_.source.at("reference");
     try {
-      return call_in_any_precision(params, inputs);
+      return call_in_any_precision(params, inputs, limit_s);
     } catch (const Failure& cause) {
       throw source.error(source.text() + " failed: " + cause.what());
     } catch (const Unsupported& cause) {
@@ -80,9 +80,9 @@ class ConfigHooks final : public Hooks {
  private:
   const ArrayDeclarations& arrays() const { return definition_.info.arrays; }
 
-  /// From that of the inputs down, for a plug-in that declines some; but narrow floats are summed
-  /// in f32, as any kernel would. The last resort is f64, for a plug-in that takes nothing else.
-  Arrays call_in_any_precision(const Params& params, const Arrays& inputs) {
+  /// A plug-in may decline some precisions, so each that holds the values exactly is tried. f32
+  /// comes before a narrower type, since any kernel would sum in it.
+  Arrays call_in_any_precision(const Params& params, const Arrays& inputs, double limit_s) {
     const DType given = precision_of(arrays(), inputs);
     std::vector<DType> precisions{DType::f32, given, DType::f64};
     if (given == DType::f64) precisions = {DType::f64, DType::f32, DType::f16, DType::bf16};
@@ -97,7 +97,7 @@ class ConfigHooks final : public Hooks {
       }
       if (!is_exact) continue;
       try {
-        return call(params, usable);
+        return call(params, usable, limit_s);
       } catch (const Unsupported& cause) {
         if (first_refusal.empty()) first_refusal = cause.what();
       }
@@ -105,12 +105,12 @@ class ConfigHooks final : public Hooks {
     throw Unsupported(first_refusal);
   }
 
-  Arrays call(const Params& params, const Arrays& inputs) {
+  Arrays call(const Params& params, const Arrays& inputs, double limit_s) {
     ArraySpecs specs;
     for (const auto& [name, array] : arrays()) {
       if (array.is_output()) specs.set(name, array.spec(params, precision_of(arrays(), inputs)));
     }
-    const Settings settings{.threads = usable_threads(), .timeout_s = kNoTimeoutS};
+    const Settings settings{.threads = usable_threads(), .timeout_s = limit_s};
     std::unique_ptr<Worker> worker = pool_.take(*reference_, settings);
     try {
       worker->set_up({params, specs_of(inputs), specs, settings.threads}, settings);

@@ -25,17 +25,6 @@ DType widest(DType dtype) {
   return is_complex(dtype) ? DType::c128 : is_float(dtype) ? DType::f64 : dtype;
 }
 
-Arrays filled_parts(const ArrayDeclarations& arrays, const Arrays& outputs) {
-  Arrays filled = outputs;
-  for (auto& [name, output] : filled) {
-    const std::string& counter = arrays.at(name).length;
-    if (counter.empty()) continue;
-    const long double length = outputs.at(counter).number(0);
-    output.shape.at(0) = std::clamp<long double>(length, 0, output.shape.at(0));
-  }
-  return filled;
-}
-
 Array padded(const Array& values, const ArraySpec& spec) {
   Array typed = converted(values, spec.dtype);
   if (typed.shape == spec.shape) return typed;

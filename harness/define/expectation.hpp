@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/declaration.hpp"
 #include "harness/core/verdict.hpp"
 #include "harness/define/tolerance.hpp"
 
@@ -12,9 +11,6 @@ namespace bench {
 
 /// f64 for a real float, c128 for a complex one, and any other type itself.
 DType widest(DType dtype);
-
-/// The outputs, with each that has a length cut to it, or to its capacity if that is less.
-Arrays filled_parts(const ArrayDeclarations& arrays, const Arrays& outputs);
 
 /// `values` at the start of an array of `spec`, in its type; zeros follow.
 Array padded(const Array& values, const ArraySpec& spec);

@@ -6,6 +6,7 @@
 #include "harness/data/convert.hpp"
 #include "harness/data/parallel.hpp"
 #include "harness/data/random.hpp"
+#include "harness/define/texture.hpp"
 
 namespace bench {
 namespace {
@@ -33,6 +34,22 @@ class Experiments {
       Spread& own_error = expectation.evidence.own;
       own_error = {std::max(own_error.rms, errors.rms), std::max(own_error.max, errors.max)};
     }
+  }
+
+  /// PyTorch code often begins with `x.float()`, which is meant to widen.
+  void find_rounding_to_f32() {
+    const std::vector<std::string> names = question_.float_inputs();
+    if (names.empty()) return;
+    const Array& input = question_.inputs.at(names.front());
+    if (input.dtype != DType::f64 || is_representable(input, DType::f32)) return;
+    Arrays rounded = wide_;
+    rounded.set(names.front(), converted(converted(input, DType::f32), DType::f64));
+    const std::optional<Arrays> answer = question_.try_answer_to(rounded, exact_);
+    if (!answer) return;
+    for_each_float([&](Expectation& it, const std::string& name) {
+      it.evidence.is_only_f32 = it.truth()->share_changed_in(widest_of(*answer, name)) == 0 &&
+                                depends_on(names.front(), name);
+    });
   }
 
   /// Moves every input value up or down at random, by far less than f32 can tell.
@@ -87,6 +104,16 @@ class Experiments {
     }
   }
 
+  bool depends_on(const std::string& input, const std::string& output) const {
+    Arrays moved = wide_;
+    moved.set(input, changed(wide_.at(input), [](double value, std::int64_t position) {
+                return position % 2 == 1 ? value : 0.999 * value;
+              }));
+    const std::optional<Arrays> answer = question_.try_answer_to(moved, exact_);
+    return answer &&
+           expectations_.at(output).truth()->share_changed_in(widest_of(*answer, output)) > 0;
+  }
+
   Array widest_of(const Arrays& answer, const std::string& name) const {
     return converted(answer.at(name), widest(expectations_.at(name).rounded().dtype));
   }
@@ -138,6 +165,7 @@ void gather_evidence(const Question& question, const Arrays& exact, Named<double
     experiments.find_own_error();
     if (std::ranges::any_of(expectations,
                             [](const auto& it) { return it.second.truth().has_value(); })) {
+      experiments.find_rounding_to_f32();
       experiments.find_slope();
       if (depths.empty()) experiments.find_depth();
     }

@@ -11,7 +11,7 @@ namespace bench {
 /// The code of a user's workload. If it fails, a method throws UsageError.
 class Hooks {
  public:
-  /// `--timeout` is for implementations; a hook takes as long as it needs.
+  /// `--timeout` is for implementations. On a case's own data, a hook takes as long as it needs.
   static constexpr double kNoTimeoutS = 1e7;
 
   virtual ~Hooks() = default;
@@ -30,7 +30,7 @@ class Hooks {
   /// Whether the reference can take this float input in f64.
   virtual bool can_widen(const Params& params, const std::string& input) = 0;
   /// The reference's outputs, computed in the precision of `inputs`.
-  virtual Arrays answer(const Params& params, const Arrays& inputs) = 0;
+  virtual Arrays answer(const Params& params, const Arrays& inputs, double limit_s) = 0;
 
   /// Whether the workload has a rule of its own, and what that finds wrong: empty if nothing.
   virtual bool has_check() const { return false; }

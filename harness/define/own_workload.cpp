@@ -5,7 +5,7 @@
 
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
-#include "harness/core/text.hpp"
+#include "harness/core/stopwatch.hpp"
 #include "harness/define/given.hpp"
 #include "harness/define/judge.hpp"
 #include "harness/define/other_values.hpp"
@@ -16,6 +16,9 @@ namespace {
 
 /// At sizes below this, every right value may be near 0 by chance.
 constexpr std::int64_t kTinySize = 64;
+/// On other data, the reference may take this many times as long as it did on the case's own.
+constexpr double kPatience = 50;
+constexpr double kLeastPatienceS = 20;
 
 /// The shape that a given array must have, where the declared one was only inferred. It is held to
 /// extents such as "rows + 1" and to constant ones; the others, such as a count of non-zeros, are
@@ -84,7 +87,7 @@ class OwnWorkload final : public Workload {
     const ArrayDeclarations& declared = hooks_->definition(params).info.arrays;
     const DType precision = precision_of(declared, inputs);
     ArraySpecs specs;
-    for (const auto& [name, exact] : exact_answer({hooks_.get(), {params}, inputs})) {
+    for (const auto& [name, exact] : exact_answer(question_of({params}, inputs))) {
       const ArrayDeclaration& array = declared.at(name);
       ArraySpec& spec = specs.set(name, {array.type.value_or(precision), exact.shape});
       if (!array.length.empty() && !array.shape[0].is_estimate()) {
@@ -108,14 +111,14 @@ class OwnWorkload final : public Workload {
     if (is_variation && !current_.outputs.empty() && outputs != current_.outputs) {
       throw UsageError("its outputs have other shapes for these inputs");
     }
-    const Question question{hooks_.get(), request, inputs};
+    const Arrays exact = exact_answer(question_of(request, inputs));
     const bool is_scrutinized =
         !is_variation && request.values.empty() && !is_shrunk(request.params);
     auto judge = std::make_unique<Judge>(
-        question, exact_answer(question),
+        question_of(request, inputs), exact,
         Judge::Terms{
             .outputs = outputs, .depths = current_.depths, .is_scrutinized = is_scrutinized});
-    current_ = {.outputs = outputs, .depths = judge->terms().depths};
+    current_ = {.limit_s = current_.limit_s, .outputs = outputs, .depths = judge->terms().depths};
     if (is_variation && !request.given.empty() && !judge->check(judge->rounded(), 1).ok()) {
       throw UsageError("its check refuses the reference's own answer for these inputs");
     }
@@ -169,9 +172,8 @@ class OwnWorkload final : public Workload {
     }
     if (request.values.empty()) return inputs;
 
-    const Question question{hooks_.get(), request, inputs};
-    const Arrays awkward = awkward_values_of(request.values, question,
-                                             filled_parts(declared, question.exact_answer()));
+    const Arrays exact = filled_parts(declared, exact_answer(question_of(request, inputs)));
+    const Arrays awkward = awkward_values_of(request.values, question_of(request, inputs), exact);
     if (awkward.empty()) {
       throw UsageError(info().name + " is not meant for " + request.values +
                        " values in this case");
@@ -203,12 +205,18 @@ class OwnWorkload final : public Workload {
            output_specs(request.params, varied) == current_.outputs;
   }
 
+  Question question_of(const Request& request, const Arrays& inputs) const {
+    return {hooks_.get(), request, inputs, current_.limit_s};
+  }
+
   /// Both `output_specs` and `make_reference` need it, and it may take long.
   Arrays exact_answer(const Question& question) const {
     const auto elements = [](const auto& entry) { return entry.second.data; };
     if (current_.exact.empty() ||
         !std::ranges::equal(current_.answered, question.inputs, {}, elements, elements)) {
+      const Stopwatch watch;
       current_.exact = question.exact_answer();
+      current_.limit_s = std::min(current_.limit_s, kLeastPatienceS + kPatience * watch.seconds());
       current_.answered = question.inputs;
     }
     return current_.exact;
@@ -223,6 +231,7 @@ class OwnWorkload final : public Workload {
 
   /// What is known of the case whose inputs were made last.
   struct Current {
+    double limit_s = Hooks::kNoTimeoutS;
     ArraySpecs outputs;
     Named<double> depths;
     Arrays answered;

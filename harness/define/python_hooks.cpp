@@ -25,7 +25,8 @@ class HookProcess {
       : file_(std::move(file)), command_{python, "-u", python_script("bench_hooks.py"), file_} {}
 
   /// `doing` names the hook in messages.
-  Json ask(const std::string& doing, const Json& request) const {
+  Json ask(const std::string& doing, const Json& request,
+           double limit_s = Hooks::kNoTimeoutS) const {
     static std::unique_ptr<Worker> worker;
     static std::vector<std::string> served;
     const std::string subject = file_.string() + ": ";
@@ -37,6 +38,7 @@ class HookProcess {
         worker = std::make_unique<Worker>(command_, settings);
         served = command_;
       }
+      worker->limit_calls(limit_s);
       reply = worker->ask(request);
       worker->pause();
     } catch (const Failure& cause) {
@@ -108,8 +110,8 @@ class PythonHooks final : public Hooks {
     return std::find(rigid.begin(), rigid.end(), input) == rigid.end();
   }
 
-  Arrays answer(const Params& params, const Arrays& inputs) override {
-    return arrays_in(ask("reference", params, {{"inputs", json_of_arrays(inputs)}}));
+  Arrays answer(const Params& params, const Arrays& inputs, double limit_s) override {
+    return arrays_in(ask("reference", params, {{"inputs", json_of_arrays(inputs)}}, limit_s));
   }
 
   bool has_check() const override { return usual_->traits.at("has_check"); }
@@ -138,11 +140,11 @@ class PythonHooks final : public Hooks {
     return variants_.at(key);
   }
 
-  Json ask(const char* hook, const Params& params, Json request) {
+  Json ask(const char* hook, const Params& params, Json request, double limit_s = kNoTimeoutS) {
     request["do"] = hook;
     request["params"] = json_of_params(params);
     request["traits"] = variant(params).traits;
-    return process_.ask(hook, request);
+    return process_.ask(hook, request, limit_s);
   }
 
   static Arrays arrays_in(const Json& reply) {

@@ -19,7 +19,7 @@ Arrays Question::widened() const {
 Arrays Question::answer_to(const Arrays& some) const {
   const JsonNode& source = definition().source;
   const ArrayDeclarations& arrays = definition().info.arrays;
-  const Arrays answer = hooks->answer(request.params, some);
+  const Arrays answer = hooks->answer(request.params, some, limit_s);
   const auto is_output = [](const auto& array) { return array.second.is_output(); };
   const auto is_declared = [&](const auto& output) {
     const ArrayDeclaration* const array = arrays.find(output.first);

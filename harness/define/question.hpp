@@ -11,6 +11,8 @@ struct Question {
   Hooks* hooks;
   Request request;
   Arrays inputs;
+  /// For one call of the reference. Data that it was not written for may keep it from ever ending.
+  double limit_s = Hooks::kNoTimeoutS;
 
   const Definition& definition() const { return hooks->definition(request.params); }
 

@@ -32,10 +32,10 @@ class Scrutineer {
 
   Scrutiny run() {
     // A rule that the user wrote is for the user's values.
-    const bool is_derived =
-        !question_.hooks->has_check() && std::ranges::all_of(judge_.expectations(), [&](const auto& it) {
-          return judge_.is_derived(it.first) || !it.second.truth();
-        });
+    const bool is_derived = !question_.hooks->has_check() &&
+                            std::ranges::all_of(judge_.expectations(), [&](const auto& it) {
+                              return judge_.is_derived(it.first) || !it.second.truth();
+                            });
     if (is_derived && !question_.definition().info.has_fixed_answer) {
       try_signed_data();
       try_heavy_tail();
@@ -46,7 +46,8 @@ class Scrutineer {
       if (need <= tolerance_) passing.push_back(decoy);
     }
     if (!passing.empty()) {
-      scrutiny_.warning = "the check would also pass " + join(passing, ", ") + "; " + advice(is_derived);
+      scrutiny_.warning =
+          "the check would also pass " + join(passing, ", ") + "; " + advice(is_derived);
     }
     return scrutiny_;
   }
@@ -65,8 +66,10 @@ class Scrutineer {
     const bool is_chancy = any_float_output([](const Expectation& output) {
       return output.truth()->size() < 8 || output.evidence.depth > 0x1p16;
     });
-    bool is_needed = any_float_output([](const Expectation& it) { return it.evidence.is_one_signed_sum(); });
-    for (int draw = 0; draw < (is_chancy ? kMostDraws : 1) && (is_needed || !close_.empty()); ++draw) {
+    bool is_needed =
+        any_float_output([](const Expectation& it) { return it.evidence.is_one_signed_sum(); });
+    for (int draw = 0; draw < (is_chancy ? kMostDraws : 1) && (is_needed || !close_.empty());
+         ++draw) {
       const Arrays replaced = signed_values(question_, judge_.exact(), draw);
       if (replaced.empty()) return;
       consider({"signed data", replaced}, 1, std::exchange(is_needed, false));
@@ -89,7 +92,8 @@ class Scrutineer {
     const Question other = question_.with(trial.replaced);
     const auto judge = std::make_shared<const Judge>(
         other, other.exact_answer(),
-        Judge::Terms{.outputs = judge_.terms().outputs, .depths = judge_.terms().depths, .slack = slack});
+        Judge::Terms{
+            .outputs = judge_.terms().outputs, .depths = judge_.terms().depths, .slack = slack});
     for (const auto& [decoy, need] : try_decoys(*judge, &close_)) {
       if (need <= std::max(tolerance_, close_.at(decoy))) continue;
       is_needed = true;

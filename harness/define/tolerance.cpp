@@ -111,7 +111,7 @@ bool Evidence::is_one_signed_sum() const {
 }
 
 Spread allowed_errors(const Evidence& evidence, DType dtype, std::int64_t size) {
-  const double u = unit_roundoff(dtype);
+  const double u = std::max(unit_roundoff(dtype), evidence.is_only_f32 ? 0x1p-24 : 0);
   const bool is_narrow = u > unit_roundoff(DType::f32);
   // Neighbouring narrow types are only 8 times apart, where f32 and TF32 are 8,192.
   const double margin = is_narrow ? 4 : size < kFewValues ? 128 : 16;

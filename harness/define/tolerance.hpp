@@ -59,6 +59,8 @@ struct Evidence {
   Spread slope;
   /// How many input values go into each output value.
   double depth = 1;
+  /// Whether the reference rounds f64 inputs to f32, and so is no truth beyond that.
+  bool is_only_f32 = false;
 
   /// Whether it is a long sum of terms of one sign, in which errors in the terms average out.
   bool is_one_signed_sum() const;

@@ -26,7 +26,7 @@ Trace trace(PreparedCase& prepared, const Entrant& entrant, WorkerPool& pool) {
     made.stages = worker->trace();
     const Arrays outputs = allocate(prepared.problem().outputs);
     worker->download(outputs);
-    made.outputs = outputs;
+    made.outputs = filled_parts(prepared.spec().workload->arrays(prepared.spec().request), outputs);
     const Verdict verdict = prepared.reference().check(outputs, entrant.tolerance);
     made.mismatch = verdict.first;
     worker->require_no_damage();

@@ -55,9 +55,9 @@ Finding Examiner::examine(const Case& which) {
     PreparedCase prepared(which);
     for (Sanitizer& sanitizer : sanitizers_) sanitizer.run(prepared);
     finding = examine_calls(prepared);
-    if (finding.status == Status::ok && entrant_.implementation->device == "cpu") {
-      require_no_stray_reads(prepared);
-    }
+    if (finding.status != Status::ok) return;
+    if (entrant_.implementation->device == "cpu") require_no_stray_reads(prepared);
+    finding.blind_spots = prepared.scrutiny(entrant_.tolerance).warning;
   });
   return outcome.status == Status::ok ? finding : Finding{outcome};
 }

@@ -43,6 +43,7 @@ class Steps {
     if (outcome.status != Status::ok) throw Failure(outcome.status, outcome.message);
 
     run_on_other_inputs(timed);
+    run_trials(timed);
     worker_->release();  // A crash in the kernel's own clean-up counts too.
     found_.result = std::move(timed);
   }
@@ -54,6 +55,7 @@ class Steps {
     if (!judge_.worst()) return;
     result.max_error = judge_.worst()->max_error;
     result.error_ratio = judge_.worst()->error_ratio;
+    result.error_multiple = judge_.worst()->error_multiple;
     result.checked_fraction = judge_.worst()->checked_fraction;
     result.calls = judge_.calls();
     result.judged_calls = judge_.judged_calls();
@@ -123,6 +125,26 @@ class Steps {
       found_.reuses_work = true;
       timed.warnings.push_back(*warning);
     }
+  }
+
+  /// Calls on the data that shows what the case's own would hide.
+  void run_trials(Result& timed) {
+    const Scrutiny& scrutiny = prepared_.scrutiny(entrant_.tolerance);
+    for (const Scrutiny::Trial& trial : scrutiny.trials) {
+      const LoggedStep step("a call on " + trial.name);
+      Arrays inputs = prepared_.inputs();
+      inputs.update(trial.replaced);
+      const Outcome outcome = attempt([&] {
+        worker_->upload(inputs);
+        judge_.expect(*trial.reference);
+        judge_.call(*worker_, ClockMode::plain);
+        judge_.settle(*worker_);
+        worker_->require_no_damage();
+      });
+      if (!is_failure(outcome.status)) continue;
+      throw Failure(outcome.status, "on " + trial.name + ": " + outcome.message);
+    }
+    if (!scrutiny.warning.empty()) timed.warnings.push_back(scrutiny.warning);
   }
 
   /// Work that outlasts a call leaves a wrong answer, but is the better thing to report.

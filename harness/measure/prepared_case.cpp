@@ -70,6 +70,15 @@ const Reference& PreparedCase::reference() {
   return *reference_;
 }
 
+const Scrutiny& PreparedCase::scrutiny(double tolerance) {
+  if (!scrutiny_ || scrutiny_tolerance_ != tolerance) {
+    const LoggedStep step("checking the check");
+    scrutiny_ = reference().scrutinize(tolerance);
+    scrutiny_tolerance_ = tolerance;
+  }
+  return *scrutiny_;
+}
+
 const PreparedCase::Variation& PreparedCase::variation(Guess guess) {
   if (variation_ && variation_asked_ == guess) return *variation_;
   const LoggedStep step("other inputs and their reference");

@@ -41,6 +41,8 @@ class PreparedCase {
   const Named<InputRecord>& input_records() const { return records_; }
 
   const Reference& reference();
+  /// It lasts until another is asked for.
+  const Scrutiny& scrutiny(double tolerance);
 
   /// The first round's, with its reference, and with the boldest guess up to `guess` that the
   /// reference accepts. It lasts until another is asked for. Nothing is replaced where no other
@@ -62,6 +64,8 @@ class PreparedCase {
   Cost cost_;
   Named<InputRecord> records_;
   std::unique_ptr<Reference> reference_;
+  std::optional<Scrutiny> scrutiny_;
+  double scrutiny_tolerance_ = 0;
   std::optional<Variation> variation_;
   Guess variation_asked_ = Guess::none;
 };

@@ -31,6 +31,7 @@ constexpr AddedColumn kAddedColumns[] = {
     {"results", "peak_memory_bytes", "REAL"},
     {"results", "calls", "INTEGER"},
     {"results", "judged_calls", "INTEGER"},
+    {"results", "error_multiple", "REAL"},
     {"comparisons", "cache", "TEXT"},
 };
 

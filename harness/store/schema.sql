@@ -54,6 +54,7 @@ CREATE TABLE results (
   peak_memory_bytes REAL,            -- beyond the inputs and outputs
   calls             INTEGER,         -- those that were checked
   judged_calls      INTEGER,         -- fewer only where outputs vary and are slow to judge
+  error_multiple    REAL,            -- of the reference's own error, where bench derived the tolerance
   UNIQUE (run_id, position)
 );
 CREATE INDEX results_by_workload ON results (workload);

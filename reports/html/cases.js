@@ -58,13 +58,14 @@ function histogram(result) {
 
 /** @type {(result: Result) => Child} */
 function errorMeter(result) {
-  const { error_ratio, max_error, checked_fraction, tolerance } = result;
+  const { error_ratio, error_multiple, max_error, checked_fraction, tolerance } = result;
   if (checked_fraction === null) return "";
   const used = error_ratio === null ? Infinity : error_ratio / tolerance;
   const amount = used === 0 ? "none" : used === Infinity ? "any tolerance fails" :
     used > 10 ? `${used.toPrecision(2).replace("e+", "e")}× allowed` :
     `${percent(used)} of allowed`;
   const tip = `${tipHead(result)}\nlargest error ${max_error?.toPrecision(2) ?? "not finite"}\n` +
+    (error_multiple === null ? "" : `${error_multiple.toPrecision(2)}× the reference's error\n`) +
     `the reference covers ${percent(checked_fraction)} of the rows`;
   return el("div", { "data-tip": tip }, amount,
     el(used > 1 ? "span.meter.bad" : "span.meter", { style: `--used: ${Math.min(used, 1)}` }),

@@ -79,6 +79,7 @@ interface Result extends Entry {
   ceilings: Ceilings | null;
   max_error: number | null;
   error_ratio: number | null;
+  error_multiple: number | null;
   checked_fraction: number | null;
   build: Facts;
   sample_count: number;

@@ -184,3 +184,12 @@ def test_given_values_are_never_replaced_to_sharpen_the_check(bench, workload, k
     file = workload({"n": 10}, "dict(a=rng.random(n))", "dict(y=a.sum())")
     done = bench.once(file, *kernels(unsigned="dict(y=abs(a).sum())"), "--input", "a=a.npy")
     assert done.results["k:unsigned"]["status"] == "ok"
+
+
+def test_a_reference_that_rounds_to_f32_asks_no_more_of_a_kernel(bench, workload, kernels):
+    file = workload(
+        {"n": 999}, "dict(x=rng.random(n))", "dict(y=np.exp(x.astype('f')).astype(x.dtype))"
+    )
+    plugins = kernels(exact="dict(y=np.exp(x))", coarse="dict(y=np.exp(cut(x, 11)))")
+    results = bench.once(file, *plugins, "--precision", "f64", code=1).results
+    assert (results["k:exact"]["status"], results["k:coarse"]["status"]) == ("ok", "wrong")

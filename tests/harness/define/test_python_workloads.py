@@ -36,7 +36,7 @@ def test_a_folder_may_hold_configs_plugins_and_other_files(bench, write, tmp_pat
         "def make_inputs(p, rng): return {'x': rng.random(99)}\n"
         "def reference(i, p): return {'y': i['x'] + 1}",
     )
-    write("all/helper.py", "raise SystemExit")
+    write("all/helper.py", "def run(inputs, outputs, params): pass")
     (tmp_path / "all/data.json").write_text("[1, 2]")
     listed = bench("list", "all", "--json").json["workloads"]
     assert [entry["name"] for entry in listed] == ["first", "second"]

@@ -9,7 +9,8 @@ import pkgutil
 from pathlib import Path
 from types import ModuleType
 
-from bench_workload import Definition, DefinitionError
+from bench_workload import Definition
+from bench_workload.formats import native
 
 
 def format_of(file: Path) -> ModuleType | None:
@@ -21,9 +22,5 @@ def format_of(file: Path) -> ModuleType | None:
 
 
 def load(file: Path) -> Definition:
-    if module := format_of(file):
-        return module.load(file)
-    raise DefinitionError(
-        "it is not a workload, which defines make_inputs(params, rng) and "
-        "reference(inputs, params). An implementation goes after --plugin"
-    )
+    """A file that no format recognises may still come by its functions in some other way."""
+    return (format_of(file) or native).load(file)

@@ -42,6 +42,10 @@ def table(name: str, value: object) -> dict[str, Any]:
 
 def load(file: Path) -> Definition:
     names = vars(run_module(file))
+    if not callable(names.get("make_inputs")):
+        raise DefinitionError(
+            "it defines no make_inputs(params, rng). An implementation goes after --plugin"
+        )
     if not callable(names.get("reference")):
         raise DefinitionError("it defines no reference(inputs, params)")
     params, presets, config = (
