@@ -70,7 +70,13 @@ std::string one_line(std::string_view text) {
 }
 
 std::string markup_escaped(std::string_view text) {
-  const std::string clean = printable(text);
+  std::string clean = printable(text);
+  // XML forbids these two, even as entities.
+  for (const std::string_view banned : {"\uFFFE", "\uFFFF"}) {
+    for (std::size_t at = 0; (at = clean.find(banned, at)) != std::string::npos;) {
+      clean.replace(at, banned.size(), "\uFFFD");
+    }
+  }
   return with_entities(clean, [&](std::size_t at) { return is_among(clean[at], "&<>\"'\n"); });
 }
 

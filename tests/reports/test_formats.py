@@ -185,3 +185,8 @@ def test_a_lead_within_the_noise_is_a_tie(bench, database, rival_s, tied):
     assert results["a"]["is_fastest"] == (not tied)
     assert bench("report").out.count("tied for fastest") == len(tied)
     assert bench("report", "--format", "md").out.count(", tied") == len(tied)
+
+
+def test_junit_leaves_out_what_xml_forbids(bench):
+    bench.once("elementwise", "--impl", "serial", "--set", "rows=1", "--label", "a\uffffb")
+    assert "a\ufffdb" in bench("report", "--format", "junit").out
