@@ -6,12 +6,28 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/core/error.hpp"
+#include "harness/core/text.hpp"
 #include "harness/data/formats/readers.hpp"
 
 namespace bench::formats {
 namespace {
 
 using nlohmann::json;
+
+/// Replaces an object, or each object in nested lists, by one of its members.
+void select_field(json& value, const Source& field, std::size_t depth) {
+  if (value.is_array() && depth < kMaxRank) {
+    for (json& element : value) select_field(element, field, depth + 1);
+    return;
+  }
+  if (!value.is_object()) {
+    throw UsageError("it is no object, so it has no member " + excerpt(field.member));
+  }
+  std::vector<std::string> names;
+  for (const auto& member : value.items()) names.push_back(member.key());
+  json chosen = std::move(value[choose_member(field, names)]);
+  value = std::move(chosen);
+}
 
 json parse_member(std::string_view text, const Source& source) {
   json document;
@@ -21,13 +37,13 @@ json parse_member(std::string_view text, const Source& source) {
     const std::string_view message = error.what();
     throw UsageError(std::string(message.substr(message.find(' ') + 1)));  // Past the error's code.
   }
-  if (!document.is_object()) {
-    if (source.member.empty()) return document;
-    throw UsageError("it is no object, so it has no member " + excerpt(source.member));
+  if (source.member.empty() && !document.is_object()) return document;
+  // A key may have a dot in it. Otherwise "jets.hits" is the field hits of each of the jets.
+  const bool is_key = source.member.empty() || document.contains(source.member);
+  for (const std::string& key : is_key ? std::vector{source.member} : split(source.member, '.')) {
+    select_field(document, {.file = source.file, .member = key, .input = source.input}, 0);
   }
-  std::vector<std::string> names;
-  for (const auto& member : document.items()) names.push_back(member.key());
-  return std::move(document[choose_member(source, names)]);
+  return document;
 }
 
 UsageError misplaced(const json& value, const Shape& index, std::string_view due) {
@@ -42,6 +58,7 @@ UsageError misplaced(const json& value, const Shape& index, std::string_view due
 class Numbers {
  public:
   void add(const json& value, const Shape& index) {
+    if (value.is_boolean()) return add(value.get<bool>() ? 1 : 0, index);
     if (!value.is_number()) throw misplaced(value, index, "a number");
     if (value.is_number_unsigned() &&
         value.get<std::uint64_t>() > std::numeric_limits<std::int64_t>::max()) {

@@ -34,7 +34,10 @@ Array read_vecs(ByteStream stream, DType dtype) {
 
 Array read_bin(ByteStream stream, DType dtype) {
   const std::int64_t rows = stream.number<std::uint32_t>();
-  const std::int64_t dim = stream.number<std::uint32_t>();
+  std::int64_t dim = stream.number<std::uint32_t>();
+  // Some writers give each size 64 bits. What was just read as `dim` is then the top of `rows`.
+  if (dim == 0 && stream.left() >= 8) dim = stream.number<std::int64_t>();
+  if (dim < 0) throw UsageError(fmt::format("its header claims rows of {} elements", dim));
   const ArraySpec spec{dtype, {rows, dim}};
   if (spec.bytes() != stream.left()) {
     std::string message =

@@ -1,5 +1,6 @@
 """Files written by the libraries that people write them with."""
 
+import json
 import os
 import zipfile
 
@@ -236,3 +237,48 @@ def test_a_series_header_among_integer_labels_is_not_taken_silently(attempt, loa
     pd.Series(NUMBERED).to_csv("y.csv", index=False)
     assert ":header=yes" in attempt("labels", "y.csv", code=2).err
     assert load("labels", "y.csv:header=yes").tolist() == NUMBERED
+
+
+JETS = [[{"pt": 1.0, "hits": [1, 2]}, {"pt": 2.0, "hits": [3]}], [{"pt": 3.0, "hits": [4, 5]}]]
+
+
+def test_a_field_of_records(load, tmp_path):
+    pq.write_table(pa.table({"jets": JETS}), "a.parquet")
+    (tmp_path / "a.json").write_text(json.dumps({"jets": JETS}))
+    for source in ("a.parquet:jets.hits", "a.parquet", "a.json:jets.hits"):
+        assert load("lists", source, "inner").tolist() == [0, 2, 3, 5]
+
+
+def test_ranges_of_columns_and_whole_records(load, refusal):
+    points = [dict(zip("xy", row[2:], strict=True)) for row in TABLE]
+    columns = {"name": NAMES, "a": TABLE[:, 0], "b": TABLE[:, 1], "at": points}
+    pq.write_table(pa.table(columns), "a.parquet")
+    for member in ("a..at.y", "a..b,at"):
+        np.testing.assert_array_equal(load("train", f"a.parquet:{member}"), TABLE)
+    assert "backwards" in refusal("train", "a.parquet:b..a")
+
+
+def test_text_as_polars_writes_it(load):
+    names, codes = np.unique(NAMES, return_inverse=True)
+    categories = pa.DictionaryArray.from_arrays(
+        pa.array(codes, pa.uint32()), pa.array(names.tolist(), pa.string_view())
+    )
+    table = pa.table({"view": pa.array(NAMES.tolist(), pa.string_view()), "kind": categories})
+    with pa.ipc.new_file("a.arrow", table.schema) as file:
+        file.write_table(table)
+    for column in table.column_names:
+        assert load("labels", f"a.arrow:{column}").tolist() == NUMBERED
+
+
+def test_vectors_with_sizes_of_64_bits(load, tmp_path):
+    table = TABLE.astype(np.float32)
+    (tmp_path / "a.fbin").write_bytes(np.array(table.shape, "<u8").tobytes() + table.tobytes())
+    np.testing.assert_array_equal(load("train", "a.fbin"), table)
+
+
+def test_hdf5_says_why_a_dataset_does_not_open(refusal):
+    with h5py.File("a.h5", "w") as file:
+        file["test"] = TABLE
+        file["train"] = h5py.ExternalLink("gone.h5", "x")
+    for source in ("a.h5", "a.h5:train"):
+        assert "gone.h5" in refusal("train", source)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <hdf5.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -39,17 +40,27 @@ class Handle {
   hid_t id_;
 };
 
-std::vector<std::string> dataset_names(hid_t file) {
-  std::vector<std::string> names;
+struct Members {
+  std::vector<std::string> datasets;
+  /// Links to nothing, and objects that this library cannot open.
+  std::vector<std::string> broken;
+};
+
+Members members_of(hid_t file) {
+  Members members;
   const auto add = [](hid_t group, const char* name, const H5L_info_t*, void* list) -> herr_t {
-    const hid_t dataset = H5Dopen2(group, name, H5P_DEFAULT);
-    if (dataset < 0) return 0;
-    H5Dclose(dataset);
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    Members& found = *static_cast<Members*>(list);
+    const hid_t object = H5Oopen(group, name, H5P_DEFAULT);
+    if (object < 0) {
+      found.broken.emplace_back(name);
+      return 0;
+    }
+    if (H5Iget_type(object) == H5I_DATASET) found.datasets.emplace_back(name);
+    H5Oclose(object);
     return 0;
   };
-  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add, &names));
-  return names;
+  checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add, &members));
+  return members;
 }
 
 Shape shape_of(hid_t dataset) {
@@ -136,7 +147,13 @@ Array read_member(Source source) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // Or it prints a stack of errors itself.
   const Handle file(H5Fopen(source.file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (source.member.starts_with('/')) source.member.erase(0, 1);
-  const std::string member = choose_member(source, dataset_names(file));
+  // One that cannot be opened is tried only if it is asked for or alone, and HDF5 then says why.
+  Members members = members_of(file);
+  if (!source.member.empty() || members.datasets.empty() ||
+      std::ranges::count(members.broken, source.input) > 0) {
+    members.datasets.insert(members.datasets.end(), members.broken.begin(), members.broken.end());
+  }
+  const std::string member = choose_member(source, members.datasets);
   try {
     return read_dataset(Handle(H5Dopen2(file, member.c_str(), H5P_DEFAULT)), source.is_labels());
   } catch (const UsageError& error) {

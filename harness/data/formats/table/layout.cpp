@@ -17,23 +17,24 @@ constexpr std::size_t kSampleRows = 200;
 /// So many integers in a row, from 0, are no accident.
 constexpr std::size_t kLongCount = 8;
 
-std::vector<Record> sample(std::string_view text, char separator, std::int64_t after_line) {
+std::vector<Record> sample(std::string_view text, char separator, const TableOptions& options,
+                           std::int64_t after_line) {
   std::vector<Record> records;
-  RecordReader reader(text, separator);
+  RecordReader reader(text, separator, options.has_comments.value_or(true));
   for (Record record; records.size() < kSampleRows && reader.next(record);) {
-    if (record.line > after_line) records.push_back(record);
+    if (record.line > after_line && !record.is_comment) records.push_back(record);
   }
   return records;
 }
 
 /// The separator that yields the most numbers, or failing that the most cells.
-char find_separator(std::string_view text) {
+char find_separator(std::string_view text, const TableOptions& options) {
   char best = ',';
   std::pair<std::size_t, std::size_t> best_score;
   for (const char separator : {';', '\t', '|', ',', ' '}) {
     std::pair<std::size_t, std::size_t> score;
     bool splits = false;
-    for (const Record& record : sample(text, separator, 0)) {
+    for (const Record& record : sample(text, separator, options, 0)) {
       const std::size_t numbers = record.count_numbers();
       // Spaces are also inside labels, such as "class 1".
       const bool is_phrase =
@@ -160,6 +161,10 @@ bool is_header(const Record& record, Records below, const Record& typical,
   const std::size_t blank = record.at(0).text.empty() ? 1 : 0;
   const std::size_t counting = counting_cells(record, blank);
   if (blank == 1 && counting > 0 && !below.empty() && !below[0].at(0).text.empty()) return true;
+  const auto is_other = [](const Cell& cell) { return !cell.boolean(); };
+  if (!options.as_text && !below.empty() && !any_cell(below, 0, is_other)) {
+    return std::ranges::any_of(record.cells, is_other);
+  }
   if (options.as_text || typical.count_numbers() == 0) {
     return (counting > 0 && !below.empty()) || is_header_of_text(record, below, options);
   }
@@ -264,6 +269,21 @@ void refuse_bare_index(Records rows, const TableLayout& layout) {
   }
 }
 
+/// R writes its row names in quotes, or below a header that is one name short.
+void refuse_row_names(const Record& above, Records rows, const TableLayout& layout) {
+  if (layout.width < 2 || layout.first_column > 0) return;
+  std::set<std::int64_t> names;
+  for (const Record& row : rows) {
+    if (!row.at(0).integer() || !names.insert(*row.at(0).integer()).second) return;
+  }
+  const bool are_quoted = std::ranges::all_of(
+      rows, [](const Record& row) { return row.at(0).is_quoted && !row.at(1).is_quoted; });
+  if (!are_quoted && (layout.width == 2 || above.width() + 1 != layout.width)) return;
+  throw rows[0].error(0, fmt::format("the column may be R's row names; end the file's name in "
+                                     ":2..{0} to leave it out, or :1..{0} to keep it",
+                                     layout.width));
+}
+
 /// Excel's way to state the separator: a first line such as "sep=;".
 std::optional<char> stated_separator(std::string_view text) {
   if (text.starts_with('"')) text.remove_prefix(1);
@@ -278,25 +298,32 @@ TableLayout find_layout(std::string_view text, const TableOptions& options) {
   TableLayout layout;
   const std::optional<char> stated = stated_separator(text);
   const std::optional<char> known = options.separator ? options.separator : stated;
-  layout.separator = known ? *known : find_separator(text);
+  layout.separator = known ? *known : find_separator(text, options);
 
-  const std::vector<Record> all = sample(text, layout.separator, stated ? 1 : 0);
+  const std::vector<Record> all = sample(text, layout.separator, options, stated ? 1 : 0);
   if (all.empty()) throw UsageError("it has no rows");
   const Record& typical = typical_row(all);
   layout.width = typical.width();
   layout.typical_line = typical.line;
+  layout.starts_with_text = !typical.at(0).number();
   Records rows = all;
   take_headings(rows, typical, options, layout);
   if (rows.empty()) throw UsageError("it has no rows below its header");
   layout.first_line = rows.front().line;
   layout.first_column = count_unread_columns(rows, layout);
+  layout.counts_rows = rows.size() > 2 && (counts_rows(rows, layout.first_column, 0) ||
+                                           counts_rows(rows, layout.first_column, 1));
+  for (const Record& above : Records(all).first(all.size() - rows.size())) {
+    if (above.line != layout.header.line) layout.other_lines.push_back(above.line);
+  }
   if (layout.header.width() > 0) return layout;
 
   const Record title = rows.size() < all.size() ? all[all.size() - rows.size() - 1] : Record{};
-  layout.title_line = title.line;
   if (!options.has_header) refuse_lost_columns(title, rows.front(), layout);
   if (!known) refuse_split_decimals(title, rows, layout);
-  if (options.columns.empty()) refuse_bare_index(rows, layout);
+  if (!options.columns.empty()) return layout;
+  refuse_bare_index(rows, layout);
+  refuse_row_names(title, rows, layout);
   return layout;
 }
 

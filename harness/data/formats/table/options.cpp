@@ -21,6 +21,8 @@ TableOptions TableOptions::parse(const std::string& member) {
   for (const std::string& part : split(member, ':')) {
     if (part.starts_with("header=")) {
       options.has_header = look_up<bool>(part, {{"header=yes", true}, {"header=no", false}});
+    } else if (part.starts_with("comments=")) {
+      options.has_comments = look_up<bool>(part, {{"comments=yes", true}, {"comments=no", false}});
     } else if (part.starts_with("sep=")) {
       options.separator = look_up<char>(part, {{"sep=comma", ','},
                                                {"sep=semicolon", ';'},

@@ -28,6 +28,12 @@ std::optional<double> Cell::number() const {
 
 std::optional<std::int64_t> Cell::integer() const { return parse_integer(without_plus(text)); }
 
+std::optional<bool> Cell::boolean() const {
+  if (text == "True" || text == "TRUE" || text == "true") return true;
+  if (text == "False" || text == "FALSE" || text == "false") return false;
+  return std::nullopt;
+}
+
 bool Cell::is_missing() const {
   constexpr std::array kWords{"", "NA", "N/A", "n/a", "<NA>", "#N/A", "NULL", "null", "?"};
   const bool is_formula_error =
@@ -49,10 +55,10 @@ bool RecordReader::next(Record& record) {
   while (record.cells.empty() && !rest_.empty()) {
     record.line = ++line_;
     skip_padding();
-    const bool is_comment = rest_.starts_with("# ") || rest_.starts_with("##") ||
-                            rest_.starts_with("#\n") || rest_.starts_with("#\r");
-    while (!is_comment && !at_line_end()) {
-      record.cells.push_back(rest_[0] == '"' ? read_quoted() : read_plain());
+    record.is_comment = has_comments_ && (rest_.starts_with("# ") || rest_.starts_with("##") ||
+                                          rest_.starts_with("#\n") || rest_.starts_with("#\r"));
+    while (!at_line_end()) {
+      record.cells.push_back(rest_[0] == '"' && !record.is_comment ? read_quoted() : read_plain());
       if (!at_line_end()) rest_.remove_prefix(1);
       skip_padding();
     }

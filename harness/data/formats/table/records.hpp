@@ -18,6 +18,8 @@ struct Cell {
   /// For either decimal mark.
   std::optional<double> number() const;
   std::optional<std::int64_t> integer() const;
+  /// True and False, as Python, R, JSON and spreadsheets spell them.
+  std::optional<bool> boolean() const;
   /// NA, #N/A, null and the other ways to say that there is no value.
   bool is_missing() const;
 };
@@ -29,6 +31,8 @@ struct Record {
   std::vector<Cell> cells;
   /// A row of separators alone that was passed over just above it, or 0.
   std::int64_t empty_line = 0;
+  /// It starts with "# " or "##", and the reader takes such rows for comments.
+  bool is_comment = false;
 
   std::size_t width() const { return cells.size(); }
   /// Empty past the end.
@@ -38,11 +42,12 @@ struct Record {
   UsageError error(std::size_t column, const std::string& cause) const;
 };
 
-/// Cuts text into records, passing over blank rows and "# " comments. A space as the separator
+/// Cuts text into records, passing over blank rows. A space as the separator
 /// stands for any run of spaces and tabs. The records point into the text.
 class RecordReader {
  public:
-  RecordReader(std::string_view text, char separator) : rest_(text), separator_(separator) {}
+  RecordReader(std::string_view text, char separator, bool has_comments)
+      : rest_(text), separator_(separator), has_comments_(has_comments) {}
 
   /// False at the end of the text.
   bool next(Record& record);
@@ -57,6 +62,7 @@ class RecordReader {
 
   std::string_view rest_;
   char separator_;
+  bool has_comments_;
   std::int64_t line_ = 0;
 };
 

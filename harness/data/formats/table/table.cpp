@@ -63,19 +63,23 @@ Columns choose_columns(const TableLayout& layout, const std::string& wanted, con
 /// The chosen cells of a table's rows.
 struct Body {
   std::string_view text;
+  TableOptions options;
   TableLayout layout;
   Columns columns;
   /// The last row of empty cells between rows of data, or 0. Known once the cells are visited.
   std::int64_t empty_line = 0;
+  /// The last comment, or 0. Likewise.
+  std::int64_t comment_line = 0;
 
   /// Calls `visit(record, column)` in row-major order, and gives the shape.
   template <class Visit>
   Shape for_each_cell(const Visit& visit) {
-    RecordReader reader(text, layout.separator);
+    RecordReader reader(text, layout.separator, options.has_comments.value_or(true));
     std::int64_t rows = 0;
     for (Record record; reader.next(record);) {
-      if (record.line < layout.first_line) continue;
       if (rows > 0) empty_line = std::max(empty_line, record.empty_line);
+      if (record.is_comment) pass_comment(record);
+      if (record.is_comment || record.line < layout.first_line) continue;
       if (record.width() > layout.width) throw uneven(record, layout.width);
       for (const std::size_t column : columns) {
         if (column >= record.width()) throw uneven(record, column);
@@ -84,6 +88,18 @@ struct Body {
       ++rows;
     }
     return {rows, std::ssize(columns)};
+  }
+
+  /// In a table of words and their vectors, "#" and "##ing" are words.
+  void pass_comment(const Record& record) {
+    comment_line = record.line;
+    if (options.has_comments || !layout.starts_with_text || record.width() != layout.width ||
+        record.count_numbers() == 0) {
+      return;
+    }
+    throw record.error(0, excerpt(record.cells[0].text) +
+                              " may start a comment or a row; end the file's name in "
+                              ":comments=yes to leave such rows out, or :comments=no to read them");
   }
 
   UsageError uneven(const Record& record, std::size_t column) const {
@@ -159,12 +175,12 @@ UsageError not_a_number(const Record& record, std::size_t column, const Body& bo
   return record.error(column, cause);
 }
 
-Array read_numbers(Body& body, const TableOptions& options, const Source& source) {
-  DecimalMarks marks(options.decimal_mark, body.layout.separator);
+Array read_numbers(Body& body, const Source& source) {
+  DecimalMarks marks(body.options.decimal_mark, body.layout.separator);
   bool are_integers = true;
   const Shape shape = body.for_each_cell([&](const Record& record, std::size_t column) {
     const Cell& cell = record.cells[column];
-    if (are_integers && cell.integer()) return;
+    if ((are_integers && cell.integer()) || cell.boolean()) return;
     are_integers = false;
     if (!cell.number()) throw not_a_number(record, column, body, source);
     marks.see(record, column);
@@ -174,17 +190,20 @@ Array read_numbers(Body& body, const TableOptions& options, const Source& source
   Array array = make_array({are_integers ? DType::i64 : DType::f64, shape});
   std::int64_t position = 0;
   body.for_each_cell([&](const Record& record, std::size_t column) {
+    const Cell& cell = record.cells[column];
+    const std::optional<bool> boolean = cell.boolean();
     if (are_integers) {
-      array.as<std::int64_t>()[position++] = *record.cells[column].integer();
+      array.as<std::int64_t>()[position++] = boolean ? *boolean : *cell.integer();
     } else {
-      array.as<double>()[position++] = *record.cells[column].number();
+      array.as<double>()[position++] = boolean ? *boolean : *cell.number();
     }
   });
   return array;
 }
 
 /// Empty unless the table is one row or column of text.
-std::optional<Array> read_text_labels(Body& body, const TableOptions& options) {
+std::optional<Array> read_text_labels(Body& body) {
+  const TableOptions& options = body.options;
   std::vector<std::string> labels;
   std::optional<UsageError> missing;
   bool has_numbers = false;
@@ -204,14 +223,26 @@ std::optional<Array> read_text_labels(Body& body, const TableOptions& options) {
   return number_labels(labels, shape);
 }
 
-void tell_what_was_left_out(const Body& body, const Shape& shape, const Source& source) {
+void tell_what_was_assumed(const Body& body, const Shape& shape, const Source& source) {
+  const TableLayout& layout = body.layout;
+  const bool takes_all = body.options.columns.empty() && body.columns.size() > 1;
   std::vector<std::string> parts;
-  if (body.layout.header.width() > 0) {
-    parts.push_back(fmt::format("took row {} as the header", body.layout.header.line));
-    if (body.layout.first_column > 0) parts.emplace_back("left out the unnamed index column");
+  if (layout.header.width() > 0) {
+    parts.push_back(fmt::format("took row {} as the header", layout.header.line));
+    if (layout.first_column > 0) parts.emplace_back("left out the unnamed index column");
+  } else if (!body.options.has_header) {
+    parts.push_back(fmt::format("took row {} as data, not as a header", layout.first_line));
   }
-  if (body.layout.title_line > 0)
-    parts.push_back(fmt::format("took row {} as a title", body.layout.title_line));
+  for (const std::int64_t line : layout.other_lines) {
+    const bool is_above = layout.header.width() == 0 || line < layout.header.line;
+    parts.push_back(fmt::format("took row {} as {}", line, is_above ? "a title" : "units"));
+  }
+  if (takes_all && layout.counts_rows) {
+    parts.push_back(fmt::format("kept column {}, which counts the rows", layout.first_column + 1));
+  }
+  if (body.comment_line > 0 && !body.options.has_comments) {
+    parts.push_back(fmt::format("left out # comments, such as row {}", body.comment_line));
+  }
   // A spreadsheet's blank row, but also how pandas writes a row that is all NaN.
   if (body.empty_line > 0)
     parts.push_back(fmt::format("left out rows of empty cells, such as row {}", body.empty_line));
@@ -222,14 +253,13 @@ void tell_what_was_left_out(const Body& body, const Shape& shape, const Source& 
 }  // namespace
 
 Array read_table(std::string_view text, const Source& source) {
-  const TableOptions options = TableOptions::parse(source.member);
-  Body body{.text = require_text(text)};
-  body.layout = find_layout(body.text, options);
-  body.columns = choose_columns(body.layout, options.columns, source);
+  Body body{.text = require_text(text), .options = TableOptions::parse(source.member)};
+  body.layout = find_layout(body.text, body.options);
+  body.columns = choose_columns(body.layout, body.options.columns, source);
   std::optional<Array> array;
-  if (source.is_labels()) array = read_text_labels(body, options);
-  if (!array) array = read_numbers(body, options, source);
-  tell_what_was_left_out(body, array->shape, source);
+  if (source.is_labels()) array = read_text_labels(body);
+  if (!array) array = read_numbers(body, source);
+  tell_what_was_assumed(body, array->shape, source);
   return *array;
 }
 

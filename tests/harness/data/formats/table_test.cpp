@@ -41,6 +41,39 @@ void expect_refusals(const std::string& input, const std::vector<Example>& examp
   }
 }
 
+std::string note_on(std::string_view text, const std::string& member = "") {
+  std::string said;
+  read_table(text, {.member = member, .note = [&](const std::string& note) { said = note; }});
+  return said;
+}
+
+TEST(Table, SaysWhatItAssumed) {
+  using testing::HasSubstr;
+  EXPECT_THAT(note_on("2019,2020\n125,249\n"), HasSubstr("took row 1 as data"));
+  EXPECT_EQ(note_on("2019,2020\n125,249\n", "header=no"), "");
+  EXPECT_THAT(note_on("1,2\n# 3,4\n5,6\n"), HasSubstr("comments, such as row 2"));
+  EXPECT_THAT(note_on("id,x\n1,0.5\n2,0.7\n3,0.1\n"), HasSubstr("kept column 1"));
+  EXPECT_THAT(note_on("Trial\na,b,c\nm,kg,s\n1,2,3\n4,5,6\n"),
+              HasSubstr("took row 1 as a title, took row 3 as units"));
+}
+
+TEST(Table, AsksAboutHashesAndRowNames) {
+  const std::string_view words = "the 1 2\n# 3 4\n##ing 5 6\nof 7 8\n";
+  const std::string_view quoted = "\"3\" 0.5 1\n\"8\" 1.5 2\n";
+  expect_refusals("train", {{words, "row 2.*comments=no", "2..3"},
+                            {quoted, "row names"},
+                            {"a b\n3 0.5 1\n8 1.5 2\n", "row names"}});
+  expect_values("train", {{words, "1 2 / 3 4 / 5 6 / 7 8", "comments=no:2..3"},
+                          {words, "1 2 / 7 8", "comments=yes:2..3"},
+                          {quoted, "0.5 1 / 1.5 2", "2..3"}});
+}
+
+TEST(Table, TrueAndFalseAreNumbers) {
+  expect_values("train", {{"true,b\n1.5,True\n2.5,FALSE\n", "1.5 1 / 2.5 0"},
+                          {"a,b\ntrue,false\nfalse,true\n", "1 0 / 0 1"},
+                          {"True,True\nFalse,False\nFalse,False\n", "1 1 / 0 0 / 0 0"}});
+}
+
 TEST(Table, EveryWayToSaveOneTableReadsTheSame) {
   for (const std::string_view text : {
            "1.5,2,-3\n4,5.25,6\n",
