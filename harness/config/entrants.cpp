@@ -82,7 +82,7 @@ std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& worklo
   std::vector<Entrant> entrants;
   const auto enter = [&](const Implementation* registered, Demand its_demand) {
     const Implementation* const implementation =
-        &plugins.built_with(*registered, selection.flags, selection.case_flags);
+        plugins.built_with(registered, selection.flags, selection.case_flags);
     const auto present = std::ranges::find(entrants, implementation, &Entrant::implementation);
     if (present != entrants.end()) {
       present->demand = std::min(present->demand, its_demand);

@@ -1,5 +1,7 @@
 #include "harness/config/plugins.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -130,8 +132,8 @@ void Plugins::add_member(const std::string& name, const JsonNode& entry,
   }
   for (Implementation& member : kernels) {
     if (!implements(member, workload)) {
-      throw entry.error(source + " is a plug-in for '" + member.workload + "', not for '" +
-                        workload + "'");
+      throw entry.error(
+          fmt::format("{} is a plug-in for '{}', not for '{}'", source, member.workload, workload));
     }
     member.workload = workload;
     member.name = kernels.size() == 1 ? name : name + ":" + kernel_of(member);
@@ -141,28 +143,28 @@ void Plugins::add_member(const std::string& name, const JsonNode& entry,
   }
 }
 
-const Implementation& Plugins::built_with(const Implementation& registered,
+const Implementation* Plugins::built_with(const Implementation* registered,
                                           const CompilerFlags& of_configs,
                                           const CompilerFlags& of_case) {
-  const auto recipe = std::ranges::find(recipes_, &registered, &Recipe::registered);
-  if (recipe == recipes_.end() || registered.binary.empty()) return registered;
+  const auto recipe = std::ranges::find(recipes_, registered, &Recipe::registered);
+  if (recipe == recipes_.end() || registered->binary.empty()) return registered;
   const std::vector<Implementation>& kernels =
       load(recipe->source, of_configs + recipe->own_flags + of_case);
-  const auto rebuilt = std::ranges::find(kernels, kernel_of(registered), kernel_of);
+  const auto rebuilt = std::ranges::find(kernels, kernel_of(*registered), kernel_of);
   if (rebuilt == kernels.end()) {
-    throw UsageError("with this case's flags, " + recipe->source + " lacks " + registered.name);
+    throw UsageError("with this case's flags, " + recipe->source + " lacks " + registered->name);
   }
-  if (rebuilt->binary == registered.binary) return registered;
+  if (rebuilt->binary == registered->binary) return registered;
   const auto known = std::ranges::find_if(variants_, [&](const Implementation& variant) {
-    return variant.workload == registered.workload && variant.name == registered.name &&
+    return variant.workload == registered->workload && variant.name == registered->name &&
            variant.binary == rebuilt->binary;
   });
-  if (known != variants_.end()) return *known;
+  if (known != variants_.end()) return &*known;
   Implementation& variant = variants_.emplace_back(*rebuilt);
-  variant.workload = registered.workload;
-  variant.name = registered.name;
-  variant.origin = registered.origin;
-  return variant;
+  variant.workload = registered->workload;
+  variant.name = registered->name;
+  variant.origin = registered->origin;
+  return &variant;
 }
 
 const std::vector<Implementation>& Plugins::load(const std::string& source,

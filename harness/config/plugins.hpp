@@ -62,7 +62,7 @@ class Plugins {
 
   /// A registered implementation as one case wants it compiled. The flags of its own entry in a
   /// config come between those of the configs and those of the case.
-  const Implementation& built_with(const Implementation& registered,
+  const Implementation* built_with(const Implementation* registered,
                                    const CompilerFlags& of_configs, const CompilerFlags& of_case);
 
  private:
