@@ -13,6 +13,7 @@ target_link_libraries(bench_everything INTERFACE
   bench_python
   bench_reports
   bench_run
+  bench_scaffold
   bench_store
   bench_workloads)
 

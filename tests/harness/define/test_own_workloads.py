@@ -163,7 +163,7 @@ def test_the_schema_knows_these_keys(root):
     schema = json.loads((root / "configs/schema.json").read_text())
     for file in (
         "docs/examples/black-scholes/black-scholes.json",
-        "workloads/own/templates/workload.json",
+        "harness/scaffold/templates/workload.json",
     ):
         jsonschema.validate(json.loads((root / file).read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):

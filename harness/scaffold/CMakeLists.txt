@@ -1,0 +1,2 @@
+bench_library(scaffold LINK bench_config bench_core fmt::fmt)
+bench_share(templates templates/own)
