@@ -21,6 +21,7 @@ target_link_libraries(bench_everything INTERFACE
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(bench_commands OBJECT ${sources})
 target_link_libraries(bench_commands PUBLIC bench_everything PRIVATE bench_warnings CLI11::CLI11)
+target_compile_options(bench_commands PRIVATE ${BENCH_UNTIMED_FLAGS})
 bench_unify(bench_commands)
 set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise.
 

@@ -49,6 +49,8 @@ class Kernel {
   /// Follows each `run` once the clock has stopped. Only for copying out arrays that a library
   /// insists on allocating itself.
   virtual void collect(const Call& /*call*/) {}
+  /// The algorithm that it chose, for one that has several. Asked after the last call.
+  virtual std::string path() const { return {}; }
 };
 
 using Setup = std::function<std::unique_ptr<Kernel>(const Problem&)>;

@@ -60,6 +60,8 @@ struct Result {
   std::string message;
   /// Reasons to doubt an `ok` result.
   std::vector<std::string> warnings;
+  /// The algorithm that the implementation says it chose, if it says.
+  std::string path;
 
   /// Empty unless `ok`: a time is never kept without the proof that the answer was right.
   std::vector<double> samples_s;

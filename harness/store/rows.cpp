@@ -85,7 +85,6 @@ Run read_run(const sql::Statement& row) {
 
 void insert_result(const sql::Connection& connection, std::int64_t run_id, std::int64_t position,
                    const Result& result) {
-<<<<<<< HEAD
   const std::int64_t id = connection.insert(
       "results", {{"run_id", run_id},
                   {"position", position},
@@ -120,46 +119,9 @@ void insert_result(const sql::Connection& connection, std::int64_t run_id, std::
                   {"throttle_reasons",
                    result.gpu_clock_hz ? to_column(result.throttle_reasons) : sql::Value()},
                   {"peak_memory_bytes", result.peak_memory_bytes},
+                  {"error_multiple", result.error_multiple},
                   {"calls", result.calls},
                   {"judged_calls", result.judged_calls}});
-=======
-  const std::int64_t id =
-      connection.insert("results", {{"run_id", run_id},
-                                    {"position", position},
-                                    {"workload", result.workload},
-                                    {"impl", result.impl},
-                                    {"device", result.device},
-                                    {"preset", result.preset},
-                                    {"precision", precision_value(result.precision)},
-                                    {"params", to_column(result.params)},
-                                    {"threads", result.threads},
-                                    {"tolerance", result.tolerance},
-                                    {"status", to_string(result.status)},
-                                    {"message", result.message},
-                                    {"warnings", to_column(result.warnings)},
-                                    {"median_s", result.median_s},
-                                    {"low_s", end_of(result.interval_s, &Interval::low)},
-                                    {"high_s", end_of(result.interval_s, &Interval::high)},
-                                    {"setup_s", result.setup_s},
-                                    {"first_call_s", result.first_call_s},
-                                    {"upload_s", result.upload_s},
-                                    {"download_s", result.download_s},
-                                    {"bytes", result.bytes},
-                                    {"flops", result.flops},
-                                    {"max_error", result.max_error},
-                                    {"error_ratio", result.error_ratio},
-                                    {"checked_fraction", result.checked_fraction},
-                                    {"build", to_column(result.build)},
-                                    {"command", result.command},
-                                    {"cache", cache_value(result.cache)},
-                                    {"host_s", result.host_s},
-                                    {"gpu_clock_hz", result.gpu_clock_hz},
-                                    {"throttle_reasons", to_column(result.throttle_reasons)},
-                                    {"peak_memory_bytes", result.peak_memory_bytes},
-                                    {"error_multiple", result.error_multiple},
-                                    {"calls", result.calls},
-                                    {"judged_calls", result.judged_calls}});
->>>>>>> a9a7df3 (WIP2)
   insert_numbers(connection, "samples", id, result.samples_s);
   int input_position = 0;
   for (const auto& [name, input] : result.inputs) {

@@ -16,6 +16,9 @@ if(BENCH_WERROR)
     $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-error=deprecated-declarations>)
 endif()
 
+# For code that is not timed and walks no arrays. It compiles in a third of the time of -O3.
+set(BENCH_UNTIMED_FLAGS $<$<CONFIG:Release>:-O1>)
+
 # Most of a small file's time goes on the headers that it shares with its neighbours.
 function(bench_unify target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${BENCH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
@@ -47,6 +50,8 @@ function(bench_library name)
   target_link_libraries(bench_${name} PUBLIC bench_options ${arg_LINK} PRIVATE bench_warnings)
   if(arg_OPTIMISED)
     target_compile_options(bench_${name} PRIVATE -O3)
+  else()
+    target_compile_options(bench_${name} PRIVATE ${BENCH_UNTIMED_FLAGS})
   endif()
   if(arg_REGISTERS)
     # Nothing refers to such a file, so the linker would drop it from the archive.
