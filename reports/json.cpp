@@ -119,6 +119,8 @@ Json json_of(const Standing& row, const Run& run) {
                      {"calls", or_null(result.calls)},
                      {"judged_calls", or_null(result.judged_calls)},
                      {"build", facts_json(result.build)},
+                     {"knobs", json_of(result.knobs)},
+                     {"placing", result.placing ? Json(to_string(*result.placing)) : Json()},
                      {"command", result.command},
                      {"samples_s", result.samples_s}});
   return object;

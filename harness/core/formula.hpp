@@ -9,8 +9,9 @@
 
 namespace bench {
 
-/// A number, or arithmetic over named values: "2 * rows * (cols + 1)". It has + - * /, and ceil,
-/// floor, log2, sqrt, min and max. A leading '~' marks it as only an estimate.
+/// A number, or arithmetic over named values: "2 * rows * (cols + 1)". It has + - * / %, and ceil,
+/// floor, log2, sqrt, min and max. Comparisons, `and`, `or` and `not` give 1 or 0. A leading '~'
+/// marks it as only an estimate.
 class Formula {
  public:
   /// `place`, such as "FILE: KEY: ", starts every message about it. Throws UsageError.

@@ -19,6 +19,8 @@ struct Problem {
   int threads = 1;
   /// Kernels that can run long split their work into launches shorter than this. 0 is no limit.
   double max_launch_ms = 0;
+  /// Another variant of a compiled plug-in, to set up in place of the one that its worker loaded.
+  std::string binary;
 };
 
 /// The arrays of one call, in the memory of the implementation's device.
@@ -82,10 +84,12 @@ struct Implementation {
   Origin origin = Origin::built_in;
   /// The program that serves it. Empty means `bench worker WORKLOAD NAME`.
   std::vector<std::string> worker_command;
-  /// The shared library that holds its code. Empty for this program, and for Python.
+  /// The shared library or fatbin that holds its code. Empty for this program, and for Python.
   std::string binary;
   /// How it was built, where that is not how bench was. Stored with each result.
   Facts build;
+  /// Which variant of a plug-in it is: macros where that is compiled, and parameters in Python.
+  Params knobs;
 };
 
 }  // namespace bench

@@ -1,6 +1,7 @@
 #include "harness/core/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <thread>
 #include <utility>
@@ -62,16 +64,18 @@ class Pipe {
 
   int write_end() const { return ends_[1]; }
 
-  /// All that others write, until the last of them closes it.
-  std::string drain() {
+  /// All that others write, until the last of them closes it. `meanwhile` is called now and then.
+  std::string drain(const std::function<void()>& meanwhile = [] {}) {
+    constexpr int kPatienceMs = 200;
     close(std::exchange(ends_[1], -1));
     std::string text;
     std::array<char, 4096> block{};
-    for (ssize_t count = 0;
-         (count = TEMP_FAILURE_RETRY(read(ends_[0], block.data(), block.size()))) > 0;) {
+    for (pollfd input{.fd = ends_[0], .events = POLLIN};; meanwhile()) {
+      if (poll(&input, 1, kPatienceMs) <= 0) continue;
+      const ssize_t count = TEMP_FAILURE_RETRY(read(ends_[0], block.data(), block.size()));
+      if (count <= 0) return text;
       text.append(block.data(), count);
     }
-    return text;
   }
 
  private:
@@ -160,11 +164,14 @@ std::string exit_text(int exit_code) {
   return "was killed by signal " + std::to_string(number) + " (" + strsignal(number) + ")";
 }
 
-ProgramOutput run_program(const std::vector<std::string>& command) {
+ProgramOutput run_program(const std::vector<std::string>& command, std::optional<double> limit_s) {
   Pipe pipe;
   Process process(command, {.output = pipe.write_end(), .errors = pipe.write_end()});
   const LoggedStep step("process " + std::to_string(process.id()));
-  std::string text = pipe.drain();
+  const Stopwatch watch;
+  std::string text = pipe.drain([&] {
+    if (limit_s && watch.seconds() > *limit_s) process.signal(SIGKILL);
+  });
   return {process.wait(std::numeric_limits<double>::infinity()).value_or(1), std::move(text)};
 }
 

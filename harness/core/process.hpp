@@ -48,7 +48,9 @@ struct ProgramOutput {
   std::string text;
 };
 
-/// Runs a program to its end. Throws Unavailable if it cannot be started.
-ProgramOutput run_program(const std::vector<std::string>& command);
+/// Runs a program to its end, or kills it after `limit_s`. Throws Unavailable if it cannot be
+/// started.
+ProgramOutput run_program(const std::vector<std::string>& command,
+                          std::optional<double> limit_s = std::nullopt);
 
 }  // namespace bench

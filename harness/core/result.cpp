@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array<std::string_view, 6> kStatusNames{"ok",      "wrong",       "crashed",
                                                        "timeout", "unsupported", "unavailable"};
+constexpr std::array<std::string_view, 3> kPlacingNames{"tried", "tied", "best"};
 constexpr std::array<std::string_view, 7> kVerdictNames{
     "same", "faster", "added", "slower", "failed", "removed", "inconclusive"};
 
@@ -28,6 +29,14 @@ std::string to_string(Status status) {
 }
 
 Status parse_status(std::string_view name) { return parse<Status>("status", name, kStatusNames); }
+
+std::string to_string(Placing placing) {
+  return std::string(kPlacingNames.at(static_cast<std::size_t>(placing)));
+}
+
+Placing parse_placing(std::string_view name) {
+  return parse<Placing>("placing", name, kPlacingNames);
+}
 
 std::string to_string(GateVerdict verdict) {
   return std::string(kVerdictNames.at(static_cast<std::size_t>(verdict)));

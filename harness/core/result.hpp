@@ -23,6 +23,12 @@ constexpr bool is_failure(Status status) {
   return status == Status::wrong || status == Status::crashed || status == Status::timeout;
 }
 
+/// How a variant fared in `bench tune`. `tied` cannot be told apart from `best`.
+enum class Placing { tried, tied, best };
+
+std::string to_string(Placing placing);
+Placing parse_placing(std::string_view name);
+
 struct Interval {
   double low = 0;
   double high = 0;
@@ -97,6 +103,9 @@ struct Result {
 
   /// A plug-in's compiler and flags, or a peer's versions.
   Facts build;
+  Params knobs;
+  /// Only from `bench tune`, whose run holds many variants of one implementation on one case.
+  std::optional<Placing> placing;
   /// A shell line that repeats this result alone.
   std::string command;
 };
@@ -150,7 +159,7 @@ Cache cache_of(const Record& record) {
   return record.cache.value_or(usual_cache(record.device));
 }
 
-/// One invocation of `bench run` or `bench gate`.
+/// One invocation of `bench run`, `bench tune` or `bench gate`.
 struct Run {
   /// Within one database.
   std::int64_t id = 0;

@@ -342,6 +342,7 @@ Result blank_result(const Case& which, const Entrant& entrant) {
           .tolerance = entrant.tolerance,
           .cache = which.settings.unusual_cache(entrant.implementation->device),
           .build = entrant.implementation->build,
+          .knobs = entrant.implementation->knobs,
           .command = command_to_repeat(which, entrant)};
 }
 

@@ -121,7 +121,9 @@ void insert_result(const sql::Connection& connection, std::int64_t run_id, std::
                   {"peak_memory_bytes", result.peak_memory_bytes},
                   {"error_multiple", result.error_multiple},
                   {"calls", result.calls},
-                  {"judged_calls", result.judged_calls}});
+                  {"judged_calls", result.judged_calls},
+                  {"knobs", result.knobs.empty() ? sql::Value() : to_column(result.knobs)},
+                  {"placing", result.placing ? to_string(*result.placing) : sql::Value()}});
   insert_numbers(connection, "samples", id, result.samples_s);
   int input_position = 0;
   for (const auto& [name, input] : result.inputs) {
@@ -158,6 +160,8 @@ Result read_result(const sql::Connection& connection, const sql::Statement& row)
   result.error_ratio = row.maybe_real("error_ratio");
   result.checked_fraction = row.maybe_real("checked_fraction");
   result.build = facts_from_column(row.text("build"));
+  result.knobs = params_from_column(row.maybe_text("knobs").value_or("{}"));
+  if (const auto name = row.maybe_text("placing")) result.placing = parse_placing(*name);
   result.samples_s = read_numbers(
       connection.query("SELECT seconds FROM samples WHERE result_id = ? ORDER BY position", {id}),
       "seconds");

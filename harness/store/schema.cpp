@@ -32,6 +32,8 @@ constexpr AddedColumn kAddedColumns[] = {
     {"results", "calls", "INTEGER"},
     {"results", "judged_calls", "INTEGER"},
     {"results", "error_multiple", "REAL"},
+    {"results", "knobs", "TEXT"},
+    {"results", "placing", "TEXT"},
     {"comparisons", "cache", "TEXT"},
 };
 

@@ -55,6 +55,8 @@ CREATE TABLE results (
   calls             INTEGER,         -- those that were checked
   judged_calls      INTEGER,         -- fewer only where outputs vary and are slow to judge
   error_multiple    REAL,            -- of the reference's own error, where bench derived the tolerance
+  knobs             TEXT,            -- JSON object
+  placing           TEXT,            -- only from bench tune: tried, tied or best
   UNIQUE (run_id, position)
 );
 CREATE INDEX results_by_workload ON results (workload);

@@ -52,14 +52,16 @@ Json encode(const Problem& problem) {
   return {{"params", encode_each(problem.params, encode_param)},
           {"inputs", encode_each(problem.inputs, encode_spec)},
           {"outputs", encode_each(problem.outputs, encode_spec)},
-          {"threads", problem.threads}};
+          {"threads", problem.threads},
+          {"binary", problem.binary}};
 }
 
 Problem decode_problem(const Json& message) {
   return {.params = decode_each<Params>(message.at("params"), decode_param),
           .inputs = decode_each<ArraySpecs>(message.at("inputs"), decode_spec),
           .outputs = decode_each<ArraySpecs>(message.at("outputs"), decode_spec),
-          .threads = message.at("threads")};
+          .threads = message.at("threads"),
+          .binary = message.value("binary", "")};
 }
 
 Json encode(const Timing& timing) {
