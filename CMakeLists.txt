@@ -16,9 +16,11 @@ find_package(fmt REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12) # There, fmt/core.h offers fmt::format only on request.
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
+find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+add_subdirectory(kernels)
 add_subdirectory(harness)
 add_subdirectory(frameworks)
 add_subdirectory(workloads)

@@ -4,13 +4,13 @@
 
 #include "frameworks/cpu/caches.hpp"
 #include "frameworks/cpu/dot_product_loops.hpp"
-#include "frameworks/cpu/memory.hpp"
-#include "frameworks/cpu/simd.hpp"
-#include "frameworks/cpu/streaming.hpp"
 #include "harness/core/ceiling_probe.hpp"
 #include "harness/core/host.hpp"
-#include "harness/core/math.hpp"
 #include "harness/core/stopwatch.hpp"
+#include "kernels/cpu/memory.hpp"
+#include "kernels/cpu/simd.hpp"
+#include "kernels/cpu/streaming.hpp"
+#include "kernels/math.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "frameworks/cpu/ceilings.cpp"

@@ -12,18 +12,24 @@
 #include <thread>
 
 #include "frameworks/cpu/caches.hpp"
-#include "frameworks/cpu/memory.hpp"
-#include "frameworks/cpu/simd.hpp"
 #include "frameworks/cpu/usage.hpp"
+#include "harness/core/error.hpp"
+#include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/stopwatch.hpp"
 #include "harness/worker/tripwire.hpp"
+#include "kernels/cpu/memory.hpp"
+#include "kernels/cpu/simd.hpp"
 
 namespace bench::cpu {
 namespace {
 
 class CpuDevice final : public Device {
  public:
+  CpuDevice() {
+    require_room = [](double bytes) { require_host_memory(bytes, "a buffer"); };
+  }
+
   std::shared_ptr<std::byte> allocate(std::int64_t bytes) override { return allocate_bytes(bytes); }
 
   void upload(void* target, const void* host, std::int64_t bytes) override {
@@ -102,9 +108,17 @@ class CpuDevice final : public Device {
   std::optional<double> memory_before_;
 };
 
+DeviceInfo describe_cpu(int /*number*/) {
+  try {
+    return {{{"simd", std::string(simd_name(simd_in_use()))}}};
+  } catch (const std::invalid_argument& cause) {
+    throw UsageError(cause.what());
+  }
+}
+
 const Registration kCpu(DeviceKind{
     .name = "cpu",
-    .describe = [](int) { return DeviceInfo{{{"simd", std::string(simd_name(simd_in_use()))}}}; },
+    .describe = describe_cpu,
     .open = [](int) { return std::make_unique<CpuDevice>(); },
 });
 

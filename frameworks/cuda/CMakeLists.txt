@@ -1,5 +1,5 @@
 if(BENCH_HAS_CUDA)
-  bench_library(cuda REGISTERS OPTIMISED LINK bench_core fmt::fmt CUDA::cudart_static)
+  bench_library(cuda REGISTERS OPTIMISED LINK bench_core bench_kernels_cuda fmt::fmt)
   target_link_libraries(bench_cuda
     PRIVATE bench_worker nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 

@@ -14,8 +14,8 @@
 #include <mutex>
 #include <utility>
 
-#include "frameworks/cuda/runtime.hpp"
-#include "harness/core/math.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/math.hpp"
 
 namespace bench::cuda {
 namespace {

@@ -13,9 +13,9 @@
 
 #include "frameworks/cuda/activity.hpp"
 #include "frameworks/cuda/audit.hpp"
-#include "frameworks/cuda/runtime.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/text.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 extern "C" __global__ void bench_clock_mark() {}
 

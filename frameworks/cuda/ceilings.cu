@@ -2,8 +2,8 @@
 // before the card slows down to keep its power limit, so a long product gets less.
 #include <algorithm>
 
-#include "frameworks/cuda/runtime.hpp"
 #include "harness/core/ceiling_probe.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 namespace {

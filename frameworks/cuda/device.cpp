@@ -10,12 +10,12 @@
 #include "frameworks/cuda/audit.hpp"
 #include "frameworks/cuda/fingerprint.hpp"
 #include "frameworks/cuda/monitor.hpp"
-#include "frameworks/cuda/runtime.hpp"
 #include "frameworks/cuda/stream_hold.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/stopwatch.hpp"
 #include "harness/core/text.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "frameworks/cuda/fingerprint.hpp"
-#include "frameworks/cuda/warp.cuh"
-#include "harness/core/math.hpp"
 #include "harness/data/random.hpp"
+#include "kernels/cuda/warp.cuh"
+#include "kernels/math.hpp"
 
 namespace bench::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 

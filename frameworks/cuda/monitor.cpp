@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstdint>
 
-#include "frameworks/cuda/runtime.hpp"
 #include "frameworks/cuda/stream_hold.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #include "frameworks/plugin/gpu.hpp"
 
 #if BENCH_HAS_CUDA
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 #endif
 
 namespace bench::gpu {

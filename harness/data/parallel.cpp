@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/core/host.hpp"
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 
 namespace bench {
 

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "harness/core/error.hpp"
-#include "harness/core/math.hpp"
 #include "harness/data/generate.hpp"
+#include "kernels/math.hpp"
 
 namespace bench {
 namespace {

@@ -5,10 +5,10 @@
 #include <sstream>
 
 #include "harness/core/host.hpp"
-#include "harness/core/math.hpp"
 #include "harness/core/text.hpp"
 #include "harness/data/parallel.hpp"
 #include "harness/data/random.hpp"
+#include "kernels/math.hpp"
 
 namespace bench {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <vector>
 
-#include "harness/core/math.hpp"
 #include "harness/data/parallel.hpp"
+#include "kernels/math.hpp"
 
 namespace bench {
 namespace {

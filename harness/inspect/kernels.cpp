@@ -8,9 +8,9 @@
 
 #include "harness/core/error.hpp"
 #include "harness/core/host.hpp"
-#include "harness/core/math.hpp"
 #include "harness/inspect/fatbin.hpp"
 #include "harness/inspect/kernel_name.hpp"
+#include "kernels/math.hpp"
 
 namespace bench::inspect {
 namespace {

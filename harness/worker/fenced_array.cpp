@@ -4,7 +4,7 @@
 #include <cstring>
 #include <vector>
 
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 
 namespace bench {
 namespace {

@@ -12,6 +12,7 @@
 #include "harness/core/registry.hpp"
 #include "harness/worker/channel.hpp"
 #include "harness/worker/protocol.hpp"
+#include "kernels/out_of_memory.hpp"
 
 namespace bench {
 namespace {
@@ -39,6 +40,8 @@ Json reply_or_error(const std::function<Json()>& step) {
     return error("unsupported", cause.what());
   } catch (const UsageError& cause) {
     return error("usage", cause.what());
+  } catch (const OutOfMemory& cause) {
+    return error("unsupported", cause.what());
   } catch (const std::bad_alloc&) {
     return error("unsupported", "needs more host memory than it could get");
   } catch (const std::exception& cause) {

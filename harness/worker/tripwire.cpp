@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "harness/core/error.hpp"
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 
 namespace bench {
 

@@ -9,9 +9,9 @@
 #include <random>
 #include <vector>
 
-#include "frameworks/cuda/launch_limit.hpp"
-#include "frameworks/cuda/runtime.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cuda/launch_limit.hpp"
+#include "kernels/cuda/runtime.hpp"
 #include "workloads/cosine/cuda_exact.hpp"
 #include "workloads/knn/cuda_exact.hpp"
 

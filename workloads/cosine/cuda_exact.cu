@@ -7,10 +7,11 @@
 #include <limits>
 #include <type_traits>
 
-#include "frameworks/cuda/launch_limit.hpp"
-#include "frameworks/cuda/resident_kernel.cuh"
-#include "frameworks/cuda/runtime.hpp"
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/error.hpp"
+#include "kernels/cuda/launch_limit.hpp"
+#include "kernels/cuda/resident_kernel.cuh"
+#include "kernels/cuda/runtime.hpp"
 #include "workloads/cosine/cuda_outputs.cuh"
 #include "workloads/cosine/exact/tile_search.cuh"
 

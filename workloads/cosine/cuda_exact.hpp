@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "frameworks/cuda/row_list.hpp"
 #include "harness/core/implementation.hpp"
+#include "kernels/cuda/row_list.hpp"
 
 namespace bench::cosine {
 

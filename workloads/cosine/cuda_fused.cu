@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/registry.hpp"
 #include "workloads/cosine/cuda_exact.hpp"
 #include "workloads/cosine/cuda_outputs.cuh"

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "frameworks/cpu/memory.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cpu/memory.hpp"
 #include "workloads/cosine/workload.hpp"
 #include "workloads/search/cpu/nearest.hpp"
 

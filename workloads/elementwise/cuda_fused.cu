@@ -1,7 +1,8 @@
 // One pass: each byte moves once, 16 at a time, and DRAM is all that is left to wait for.
-#include "frameworks/cuda/runtime.hpp"
-#include "harness/core/math.hpp"
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/math.hpp"
 #include "workloads/elementwise/workload.hpp"
 
 namespace bench::elementwise {

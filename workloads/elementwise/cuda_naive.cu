@@ -2,9 +2,10 @@
 #include <functional>
 #include <vector>
 
-#include "frameworks/cuda/runtime.hpp"
-#include "harness/core/math.hpp"
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/math.hpp"
 #include "workloads/elementwise/workload.hpp"
 
 namespace bench::elementwise {

@@ -1,9 +1,9 @@
 // One pass of vectors. Memory bounds it, so a large output is written with streaming stores, which
 // spare the read of each line that an ordinary store makes: four arrays move instead of five.
 #include "frameworks/cpu/caches.hpp"
-#include "frameworks/cpu/simd.hpp"
-#include "frameworks/cpu/streaming.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cpu/simd.hpp"
+#include "kernels/cpu/streaming.hpp"
 #include "workloads/elementwise/workload.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -8,10 +8,11 @@
 #include <string>
 #include <type_traits>
 
-#include "frameworks/cuda/launch_limit.hpp"
-#include "frameworks/cuda/resident_kernel.cuh"
-#include "frameworks/cuda/runtime.hpp"
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/error.hpp"
+#include "kernels/cuda/launch_limit.hpp"
+#include "kernels/cuda/resident_kernel.cuh"
+#include "kernels/cuda/runtime.hpp"
 #include "workloads/knn/exact/merge_slices.cuh"
 #include "workloads/knn/exact/register_search.cuh"
 #include "workloads/knn/exact/tiled_search.cuh"

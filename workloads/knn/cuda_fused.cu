@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/registry.hpp"
 #include "workloads/knn/cuda_exact.hpp"
 #include "workloads/knn/cuda_resident.cuh"

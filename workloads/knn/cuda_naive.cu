@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "frameworks/cuda/launch_limit.hpp"
-#include "frameworks/cuda/runtime.hpp"
-#include "harness/core/math.hpp"
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cuda/launch_limit.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/math.hpp"
 #include "workloads/knn/workload.hpp"
 
 namespace bench::knn {

@@ -4,7 +4,7 @@
 
 #include "workloads/knn/cuda_resident.cuh"
 
-#include "frameworks/cuda/launch_limit.hpp"
+#include "kernels/cuda/launch_limit.hpp"
 #include "workloads/knn/cuda_vote.cuh"
 #include "workloads/knn/resident/warp_filter.cuh"
 

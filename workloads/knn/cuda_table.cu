@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "frameworks/cuda/launch_limit.hpp"
+#include "kernels/cuda/launch_limit.hpp"
 #include "workloads/knn/table/measure.cuh"
 #include "workloads/knn/table/select.cuh"
 #include "workloads/search/filter_plan.hpp"

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 #include "workloads/knn/workload.hpp"
 
 namespace bench::knn {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "frameworks/cuda/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 
 namespace bench::knn {
 

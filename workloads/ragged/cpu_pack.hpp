@@ -10,9 +10,9 @@
 #include <thread>
 #include <vector>
 
-#include "frameworks/cpu/memory.hpp"
-#include "frameworks/cpu/streaming.hpp"
-#include "harness/core/math.hpp"
+#include "kernels/cpu/memory.hpp"
+#include "kernels/cpu/streaming.hpp"
+#include "kernels/math.hpp"
 #include "workloads/ragged/spans.hpp"
 
 namespace bench::ragged {

@@ -3,6 +3,7 @@
 // and `:,:,I` have one output for each input, so they need no scan.
 #include <optional>
 
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/registry.hpp"
 #include "workloads/ragged/cuda_pack.cuh"
 

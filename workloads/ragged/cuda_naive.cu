@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cub/device/device_scan.cuh>
 
-#include "frameworks/cuda/runtime.hpp"
-#include "harness/core/math.hpp"
+#include "frameworks/cuda/call_stream.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/math.hpp"
 #include "workloads/ragged/workload.hpp"
 
 namespace bench::ragged {

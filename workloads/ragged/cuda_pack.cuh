@@ -9,8 +9,8 @@
 
 #include <algorithm>
 
-#include "frameworks/cuda/overlapped_launch.cuh"
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/overlapped_launch.cuh"
+#include "kernels/cuda/runtime.hpp"
 #include "workloads/ragged/cuda_tile.cuh"
 
 namespace bench::ragged {

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "frameworks/cuda/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 
 namespace bench::ragged {
 

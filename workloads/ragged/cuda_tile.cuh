@@ -3,7 +3,7 @@
 // whatever the lengths.
 #pragma once
 
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 #include "workloads/ragged/cuda_scan.cuh"
 #include "workloads/ragged/spans.hpp"
 

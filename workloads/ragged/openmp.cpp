@@ -2,9 +2,9 @@
 // its lists and once for their values. A view and `:,:,I` have one output for each input, so they
 // need no scan.
 #include "frameworks/cpu/caches.hpp"
-#include "frameworks/cpu/simd.hpp"
-#include "frameworks/cpu/streaming.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cpu/simd.hpp"
+#include "kernels/cpu/streaming.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "workloads/ragged/openmp.cpp"

@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "harness/core/error.hpp"
-#include "harness/core/math.hpp"
 #include "harness/data/generate.hpp"
 #include "harness/data/random.hpp"
+#include "kernels/math.hpp"
 #include "workloads/ragged/slice.hpp"
 
 namespace bench::ragged {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "harness/core/error.hpp"
-#include "harness/core/math.hpp"
 #include "harness/data/parallel.hpp"
 #include "harness/define/checking.hpp"
+#include "kernels/math.hpp"
 
 namespace bench::ragged {
 namespace {

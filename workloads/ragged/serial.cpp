@@ -2,8 +2,8 @@
 // and stops, where each goes in the output, and last the values.
 #include <algorithm>
 
-#include "frameworks/cpu/memory.hpp"
 #include "harness/core/registry.hpp"
+#include "kernels/cpu/memory.hpp"
 #include "workloads/ragged/workload.hpp"
 
 namespace bench::ragged {

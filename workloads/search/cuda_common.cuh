@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "frameworks/cuda/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 #include "workloads/search/error_bound.hpp"
 
 // Older targets compile the kernels empty, and the host never launches them.

@@ -2,7 +2,7 @@
 
 #include "workloads/search/cuda_filter.cuh"
 
-#include "frameworks/cuda/launch_limit.hpp"
+#include "kernels/cuda/launch_limit.hpp"
 #include "workloads/search/cuda_collect_pass.cuh"
 #include "workloads/search/cuda_mma.cuh"
 #include "workloads/search/cuda_sample_pass.cuh"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 #include "workloads/search/cuda_candidates.cuh"
 #include "workloads/search/cuda_pack.cuh"
 #include "workloads/search/filter_plan.hpp"

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "frameworks/cuda/row_list.hpp"
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/row_list.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::search {
 

@@ -4,7 +4,7 @@
 
 #include "workloads/search/cuda_pack.cuh"
 
-#include "frameworks/cuda/launch_limit.hpp"
+#include "kernels/cuda/launch_limit.hpp"
 
 namespace bench::search {
 namespace {

@@ -1,8 +1,8 @@
 // Points in f16, laid out as the tensor cores read them.
 #pragma once
 
-#include "frameworks/cuda/runtime.hpp"
-#include "harness/core/math.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/math.hpp"
 #include "workloads/search/cuda_common.cuh"
 #include "workloads/search/tile_walk.hpp"
 

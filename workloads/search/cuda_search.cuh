@@ -9,8 +9,8 @@
 //   void write(std::int64_t query, const Finalist<T>* best, int count) const;   by a whole warp
 #pragma once
 
-#include "frameworks/cuda/launch_limit.hpp"
-#include "frameworks/cuda/sort.cuh"
+#include "kernels/cuda/launch_limit.hpp"
+#include "kernels/cuda/sort.cuh"
 #include "workloads/search/cuda_filter.cuh"
 #include "workloads/search/cuda_leftovers.cuh"
 

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 
 #ifdef __CUDACC__
 #define BENCH_HOST_DEVICE __host__ __device__

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 
 namespace bench::search {
 namespace {

@@ -9,8 +9,8 @@
 #include <cstring>
 
 #include "harness/core/error.hpp"
-#include "harness/core/math.hpp"
 #include "harness/core/text.hpp"
+#include "kernels/math.hpp"
 
 namespace bench::formats {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "frameworks/cpu/simd.hpp"
+#include "kernels/cpu/simd.hpp"
 
 namespace bench::cpu {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "frameworks/cuda/row_list.hpp"
+#include "kernels/cuda/row_list.hpp"
 #include "workloads/cosine/workload.hpp"
 
 namespace bench::cosine::exact {

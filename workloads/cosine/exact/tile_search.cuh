@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "frameworks/cuda/chunk.cuh"
-#include "frameworks/cuda/warp.cuh"
-#include "harness/core/math.hpp"
+#include "kernels/cuda/chunk.cuh"
+#include "kernels/cuda/warp.cuh"
+#include "kernels/math.hpp"
 #include "workloads/cosine/exact/job.cuh"
 
 namespace bench::cosine::exact {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "frameworks/cuda/chunk.cuh"
+#include "kernels/cuda/chunk.cuh"
 
 namespace bench::knn::exact {
 

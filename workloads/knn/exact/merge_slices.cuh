@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "frameworks/cuda/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 #include "workloads/knn/exact/job.cuh"
 #include "workloads/knn/exact/warp_queue.cuh"
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "frameworks/cuda/row_list.hpp"
-#include "harness/core/math.hpp"
+#include "kernels/cuda/row_list.hpp"
+#include "kernels/math.hpp"
 
 namespace bench::knn::exact {
 

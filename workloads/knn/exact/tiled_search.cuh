@@ -9,8 +9,8 @@
 
 #include <cstdint>
 
-#include "frameworks/cuda/chunk.cuh"
-#include "frameworks/cuda/warp.cuh"
+#include "kernels/cuda/chunk.cuh"
+#include "kernels/cuda/warp.cuh"
 #include "workloads/knn/exact/job.cuh"
 #include "workloads/knn/exact/warp_queue.cuh"
 

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "frameworks/cuda/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 #include "workloads/knn/cuda_vote.cuh"
 #include "workloads/knn/exact/candidate.cuh"
 #include "workloads/knn/workload.hpp"

@@ -2,9 +2,9 @@
 // of a row tie exactly.
 #pragma once
 
-#include "frameworks/cuda/overlapped_launch.cuh"
-#include "frameworks/cuda/warp.cuh"
-#include "harness/core/math.hpp"
+#include "kernels/cuda/overlapped_launch.cuh"
+#include "kernels/cuda/warp.cuh"
+#include "kernels/math.hpp"
 #include "workloads/knn/exact/candidate.cuh"
 
 namespace bench::knn::table {

@@ -3,7 +3,7 @@
 // several blocks first cut each one down to a shortlist.
 #pragma once
 
-#include "frameworks/cuda/sort.cuh"
+#include "kernels/cuda/sort.cuh"
 #include "workloads/knn/cuda_table.hpp"
 #include "workloads/knn/cuda_vote.cuh"
 #include "workloads/knn/table/measure.cuh"

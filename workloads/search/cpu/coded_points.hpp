@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "frameworks/cpu/memory.hpp"
+#include "kernels/cpu/memory.hpp"
 #include "workloads/search/cpu/codes.hpp"
 #include "workloads/search/cpu/filter.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "frameworks/cpu/simd.hpp"
+#include "kernels/cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "workloads/search/cpu/codes.cpp"

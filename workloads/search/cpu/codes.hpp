@@ -8,7 +8,7 @@
 
 #include <cstdint>
 
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 #include "workloads/search/cpu/frame.hpp"
 #include "workloads/search/cpu/task.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frameworks/cpu/simd.hpp"
+#include "kernels/cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "workloads/search/cpu/exact.cpp"

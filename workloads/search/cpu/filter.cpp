@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "frameworks/cpu/simd.hpp"
+#include "kernels/cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "workloads/search/cpu/filter.cpp"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "frameworks/cpu/memory.hpp"
+#include "kernels/cpu/memory.hpp"
 #include "workloads/search/cpu/coded_points.hpp"
 #include "workloads/search/cpu/exact.hpp"
 #include "workloads/search/cpu/filter.hpp"

@@ -5,7 +5,7 @@
 #include <limits>
 #include <thread>
 
-#include "frameworks/cpu/memory.hpp"
+#include "kernels/cpu/memory.hpp"
 #include "workloads/search/cpu/task.hpp"
 
 namespace bench::search::cpu {

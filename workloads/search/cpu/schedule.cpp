@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "harness/core/math.hpp"
+#include "kernels/math.hpp"
 #include "workloads/search/cpu/filter.hpp"
 
 namespace bench::search::cpu {

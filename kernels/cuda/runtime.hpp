@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <memory>
 
-#include "harness/core/implementation.hpp"
-
 namespace bench::cuda {
 
 /// Throws std::runtime_error with CUDA's words, and ours where CUDA's mislead.
@@ -15,9 +13,7 @@ void check(cudaError_t status, const char* doing);
 /// Of the current device.
 const cudaDeviceProp& properties();
 
-inline cudaStream_t stream_of(const Call& call) { return static_cast<cudaStream_t>(call.stream); }
-
-/// Throws Unsupported, with the figures, if it does not fit.
+/// Throws OutOfMemory if it does not fit.
 std::shared_ptr<std::byte> allocate_bytes(std::int64_t bytes);
 
 /// Uninitialised device memory.

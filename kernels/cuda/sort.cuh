@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "frameworks/cuda/team.cuh"
+#include "kernels/cuda/team.cuh"
 
 namespace bench::cuda {
 

@@ -1,7 +1,7 @@
 // Code that a warp runs for a little work and a whole block for much.
 #pragma once
 
-#include "frameworks/cuda/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 
 namespace bench::cuda {
 

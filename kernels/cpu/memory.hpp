@@ -5,9 +5,13 @@
 
 namespace bench::cpu {
 
-/// Page-aligned, and on huge pages where it is large, as NumPy's arrays are. Throws Unsupported,
-/// with the figures, if it does not fit.
+/// Page-aligned, and on huge pages where it is large, as NumPy's arrays are. Throws OutOfMemory
+/// if it does not fit.
 std::shared_ptr<std::byte> allocate_bytes(std::int64_t bytes);
+
+/// Linux lends more memory than it has, and kills the process that then touches it. A program that
+/// knows its limits can set this to throw instead; it is asked before each large allocation.
+inline void (*require_room)(double bytes) = nullptr;
 
 /// Zeroed scratch memory. A page goes to the NUMA node of the thread that first touches it.
 template <class T>

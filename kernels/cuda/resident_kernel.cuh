@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 

@@ -3,7 +3,7 @@
 // The instruction sets that CPU kernels are compiled for, and the choice among them at run time.
 // A file with SIMD code includes this before any Highway header:
 //
-//   #include "frameworks/cpu/simd.hpp"
+//   #include "kernels/cpu/simd.hpp"
 //   #undef HWY_TARGET_INCLUDE
 //   #define HWY_TARGET_INCLUDE "this/file.cpp"
 //   #include <hwy/foreach_target.h>
@@ -29,8 +29,8 @@ std::string_view simd_name(Simd simd);
 /// The sets that this CPU has, narrowest first.
 std::vector<Simd> available_simd();
 
-/// The widest available set that the environment variable BENCH_SIMD allows. Throws UsageError
-/// if it names no set.
+/// The widest available set that the environment variable BENCH_SIMD allows. Throws
+/// std::invalid_argument if it names no set.
 Simd simd_in_use();
 
 /// A version is null where it was not compiled.

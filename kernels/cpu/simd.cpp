@@ -1,12 +1,12 @@
-#include "frameworks/cpu/simd.hpp"
+#include "kernels/cpu/simd.hpp"
 
 #include <hwy/targets.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-
-#include "harness/core/error.hpp"
+#include <stdexcept>
+#include <string>
 
 #if HWY_ARCH_X86_64
 #include <cpuid.h>
@@ -63,7 +63,9 @@ Simd simd_in_use() {
   if (cap == nullptr || *cap == '\0') return widest();
   const auto* const name = std::ranges::find(kNames, cap);
   if (name == kNames.end()) {
-    throw unknown_name("BENCH_SIMD instruction set", cap, {kNames.begin(), kNames.end()});
+    std::string message = "unknown BENCH_SIMD instruction set '" + std::string(cap) + "'. Known:";
+    for (const std::string_view known : kNames) (message += ' ') += known;
+    throw std::invalid_argument(message);
   }
   return std::min(widest(), static_cast<Simd>(name - kNames.begin()));
 }

@@ -1,6 +1,6 @@
-#include "frameworks/cuda/launch_limit.hpp"
+#include "kernels/cuda/launch_limit.hpp"
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 namespace {

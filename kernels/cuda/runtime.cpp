@@ -1,12 +1,12 @@
-#include "frameworks/cuda/runtime.hpp"
-
-#include <fmt/core.h>
+#include "kernels/cuda/runtime.hpp"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <stdexcept>
+#include <string>
 
-#include "harness/core/error.hpp"
-#include "harness/core/text.hpp"
+#include "kernels/out_of_memory.hpp"
 
 namespace bench::cuda {
 namespace {
@@ -32,20 +32,22 @@ const char* advice(cudaError_t status) {
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
-  throw std::runtime_error(
-      fmt::format("CUDA error while {}: {}{}", doing, cudaGetErrorString(status), advice(status)));
+  throw std::runtime_error(std::string("CUDA error while ") + doing + ": " +
+                           cudaGetErrorString(status) + advice(status));
 }
 
 const cudaDeviceProp& properties() {
-  // A worker uses one device for life.
-  static const cudaDeviceProp current = [] {
-    int device = 0;
+  static std::mutex mutex;
+  static std::map<int, cudaDeviceProp> known;  // Reading them takes a millisecond.
+  int device = 0;
+  check(cudaGetDevice(&device), "finding the device");
+  const std::lock_guard lock(mutex);
+  if (!known.contains(device)) {
     cudaDeviceProp read{};
-    check(cudaGetDevice(&device), "finding the device");
     check(cudaGetDeviceProperties(&read, device), "reading the device's properties");
-    return read;
-  }();
-  return current;
+    known.emplace(device, read);
+  }
+  return known.at(device);
 }
 
 std::shared_ptr<std::byte> allocate_bytes(std::int64_t bytes) {
@@ -56,8 +58,8 @@ std::shared_ptr<std::byte> allocate_bytes(std::int64_t bytes) {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "asking for free memory");
-    throw Unsupported(fmt::format("needs {} more GPU memory, and {} of {} is free",
-                                  bytes_text(bytes), bytes_text(free), bytes_text(total)));
+    throw OutOfMemory("needs " + megabytes_text(bytes) + " more GPU memory, and " +
+                      megabytes_text(free) + " of " + megabytes_text(total) + " is free");
   }
   check(status, "allocating memory");
   return {static_cast<std::byte*>(memory), [](std::byte* unused) { cudaFree(unused); }};

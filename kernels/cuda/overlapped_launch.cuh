@@ -2,7 +2,7 @@
 // hides the gap of two or three microseconds between launches. Elsewhere these are plain launches.
 #pragma once
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {
 
