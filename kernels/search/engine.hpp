@@ -46,7 +46,9 @@ struct ValueRange {
   T most;
 
   ValueRange(std::int64_t dim, Metric metric)
-      : least(metric == Metric::cosine ? std::sqrt(std::numeric_limits<T>::min()) * 0x1p12F : 0),
+      : least(metric == Metric::cosine
+                  ? std::sqrt(std::numeric_limits<T>::min() * 16 * static_cast<T>(dim))
+                  : 0),
         most(std::sqrt(std::numeric_limits<T>::max() / 16 / static_cast<T>(dim))) {}
 };
 
