@@ -128,10 +128,31 @@ Words words_of_rule(const std::string& rule) {
   return words;
 }
 
-/// Changes with the command, and with any file that it names or includes.
+/// What the linker may copy code from: the archives that -l can mean, and files behind -Wl.
+Words linked_files(const Words& command) {
+  Words files = split(join(command, ",") + ",", ',');
+  Words folders = split(environment("LIBRARY_PATH", ""), ':');
+  Words names;
+  for (std::size_t i = 0; i + 1 < files.size(); ++i) {
+    if (!files[i].starts_with("-L") && !files[i].starts_with("-l")) continue;
+    Words& list = files[i].starts_with("-L") ? folders : names;
+    list.push_back(files[i].size() > 2 ? files[i].substr(2) : files[i + 1]);
+  }
+  std::erase_if(files,
+                [&](const std::string& word) { return std::ranges::count(command, word) > 0; });
+  for (const fs::path folder : folders) {
+    for (const std::string& name : names) {
+      files.push_back(folder / (name.starts_with(':') ? name.substr(1) : "lib" + name + ".a"));
+    }
+  }
+  return files;
+}
+
+/// Changes with the command, and with any file that it names, includes or links.
 std::string fingerprint(const Words& command, const std::string& version) {
   std::string all = join(command, "\n") + version + host_facts().at("cpu");
-  for (const std::string& word : command + words_of_rule(run_compiler(command + Words{"-M"}))) {
+  const Words included = words_of_rule(run_compiler(command + Words{"-M"}));
+  for (const std::string& word : command + included + linked_files(command)) {
     std::error_code not_a_file;
     if (fs::is_regular_file(word, not_a_file)) all += hash_of(contents_of(word));
   }
