@@ -12,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <functional>
 #include <limits>
 #include <thread>
@@ -36,16 +37,46 @@ void replace_group(pid_t old_id, pid_t new_id) {
   }
 }
 
+/// The group whose Wiring has `tidies_up`, and the path of the ScratchFolder.
+std::atomic<pid_t> tidy_group;
+std::atomic<const char*> scratch_path;
+
+void let_tidy_up(pid_t group) {
+  constexpr int kStepMs = 10;
+  constexpr int kPatienceMs = 2000;
+  kill(-group, SIGTERM);
+  for (int waited = 0; waited < kPatienceMs && kill(-group, 0) == 0; waited += kStepMs) {
+    poll(nullptr, 0, kStepMs);
+    waitpid(group, nullptr, WNOHANG);
+  }
+}
+
+/// By a program, since a signal handler cannot walk a folder. Some builds leave read-only ones.
+void remove_scratch_folder() {
+  const char* const path = scratch_path;
+  if (path == nullptr) return;
+  const pid_t id = vfork();  // fork would wait for a lock that the interrupted code may hold.
+  if (id == 0) {
+    setsid();  // Out of reach of a second Ctrl-C.
+    execl("/bin/sh", "sh", "-c",
+          R"(rm -rf "$0" 2>/dev/null || { chmod -R u+rwx "$0"; rm -rf "$0"; })", path, nullptr);
+    _exit(1);
+  }
+  TEMP_FAILURE_RETRY(waitpid(id, nullptr, 0));
+}
+
 void end_children_and_self(int number) {
+  if (const pid_t id = tidy_group; id != 0) let_tidy_up(id);
   for (const std::atomic<pid_t>& slot : live_groups) {
     if (const pid_t id = slot; id != 0) kill(-id, SIGKILL);
   }
+  remove_scratch_folder();
   std::signal(number, SIG_DFL);
   raise(number);
 }
 
 void watch_for_interrupts() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
     // What nohup ignores stays ignored.
     if (std::signal(number, end_children_and_self) == SIG_IGN) std::signal(number, SIG_IGN);
   }
@@ -136,12 +167,14 @@ Process::Process(const std::vector<std::string>& command, const Wiring& wiring) 
     throw Unavailable("cannot start '" + command.front() + "': " + std::strerror(cause.front()));
   }
   replace_group(0, id_);
+  if (wiring.tidies_up) tidy_group = id_;
   log_line("process " + std::to_string(id_) + " is " + shell_line(command));
 }
 
 Process::~Process() {
   signal(SIGKILL);
   replace_group(id_, 0);
+  if (tidy_group == id_) tidy_group = 0;
   TEMP_FAILURE_RETRY(waitpid(id_, nullptr, 0));
 }
 
@@ -156,6 +189,18 @@ std::optional<int> Process::wait(double limit_s) {
     std::this_thread::sleep_for(std::chrono::microseconds(500));
   }
   return std::nullopt;
+}
+
+ScratchFolder::ScratchFolder()
+    : path_(std::filesystem::canonical(std::filesystem::temp_directory_path()) / "bench-XXXXXX") {
+  watch_for_interrupts();
+  if (mkdtemp(path_.data()) == nullptr) throw_errno("making the folder " + path_);
+  scratch_path = path_.c_str();
+}
+
+ScratchFolder::~ScratchFolder() {
+  remove_scratch_folder();
+  scratch_path = nullptr;
 }
 
 std::string exit_text(int exit_code) {

@@ -21,6 +21,9 @@ class Process {
     std::optional<int> third;
     /// Added to our environment.
     Named<std::string> environment;
+    /// An interrupt is passed on to it first, and it gets a moment to tidy up, as make does by
+    /// deleting a half-written target. For one process at a time.
+    bool tidies_up = false;
   };
 
   /// Throws Unavailable if the program cannot be started.
@@ -37,6 +40,21 @@ class Process {
 
  private:
   pid_t id_ = 0;
+};
+
+/// A new folder under $TMPDIR. It goes with this object, or when the driver is interrupted. There
+/// can be one at a time.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
 };
 
 /// "exited with code 3", "was killed by signal 11 (Segmentation fault)".
