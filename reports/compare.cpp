@@ -88,14 +88,6 @@ Json runs_json(std::span<const Run> parts) {
   return runs;
 }
 
-Json changes_json(const std::vector<Change>& changes) {
-  Json object = Json::object();
-  for (const Change& change : changes) {
-    object[change.name] = {{"a", change.before}, {"b", change.after}};
-  }
-  return object;
-}
-
 Json side_json(const Result* result) {
   if (!result) return {};
   return {{"status", to_string(result->status)},
@@ -123,6 +115,14 @@ std::string compare_markdown(std::span<const Run> a, std::span<const Run> b) {
   return text + "\n" + kDriftWarning + "\n";
 }
 
+Json json_of(const std::vector<Change>& changes) {
+  Json object = Json::object();
+  for (const Change& change : changes) {
+    object[change.name] = {{"a", change.before}, {"b", change.after}};
+  }
+  return object;
+}
+
 std::string compare_json(std::span<const Run> a, std::span<const Run> b) {
   const RunDifference difference = compare_runs(a, b);
   Json results = Json::array();
@@ -132,13 +132,13 @@ std::string compare_json(std::span<const Run> a, std::span<const Run> b) {
                       {"b", side_json(pair.after)},
                       {"ratio", or_null(pair.ratio)},
                       {"interval", json_of(pair.interval)},
-                      {"differences", changes_json(pair.changes)}});
+                      {"differences", json_of(pair.changes)}});
     results.push_back(std::move(entry));
   }
   return json_text({{"schema", kJsonSchema},
                     {"a", runs_json(a)},
                     {"b", runs_json(b)},
-                    {"differences", changes_json(difference.changes)},
+                    {"differences", json_of(difference.changes)},
                     {"note", kDriftWarning},
                     {"results", results}});
 }

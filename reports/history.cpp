@@ -8,6 +8,7 @@
 #include "harness/analysis/steps.hpp"
 #include "harness/core/text.hpp"
 #include "reports/case_id.hpp"
+#include "reports/compare.hpp"
 #include "reports/json.hpp"
 #include "reports/result_tables.hpp"
 #include "reports/run_text.hpp"
@@ -67,6 +68,9 @@ Table points_table(const Trend& trend) {
         {{std::to_string(point.run_id), minute_text(point.started_at),
           commit_text(point.git_commit, point.git_dirty), point.label.value_or(""),
           seconds_text(point.median_s), interval_text(point.median_s, point.interval_s)}});
+    for (const Change& change : point.changes) {
+      table.rows.back().notes.push_back({"^ " + to_string(change), Tone::doubtful});
+    }
   }
   for (const Step& step : find_steps(times_of(trend))) {
     table.rows[step.index].tone = tone_of(step);
@@ -88,6 +92,12 @@ Table::Row summary_row(const Trend& trend) {
     std::string text = step_text(step) + ", at run " + std::to_string(point.run_id);
     if (point.git_commit) text += ", commit " + commit_text(point.git_commit, point.git_dirty);
     row.notes.push_back({text, tone_of(step)});
+  }
+  for (const TrendPoint& point : trend.points) {
+    for (const Change& change : point.changes) {
+      row.notes.push_back(
+          {to_string(change) + " at run " + std::to_string(point.run_id), Tone::doubtful});
+    }
   }
   return row;
 }
@@ -156,7 +166,8 @@ Json json_of(const Trend& trend) {
                                 {"git_commit", or_null(point.git_commit)},
                                 {"git_dirty", point.git_dirty},
                                 {"median_s", point.median_s},
-                                {"interval_s", json_of(point.interval_s)}});
+                                {"interval_s", json_of(point.interval_s)},
+                                {"differences", json_of(point.changes)}});
   }
   for (const Step& step : find_steps(times_of(trend))) {
     object["steps"].push_back({{"index", step.index},

@@ -8,18 +8,6 @@
 namespace bench {
 namespace {
 
-std::vector<Change> changes_between(const Facts& before, const Facts& after) {
-  Facts both = before;
-  both.update(after);
-  std::vector<Change> changes;
-  for (const std::string& name : both.names()) {
-    Change change{name, before.contains(name) ? before.at(name) : "",
-                  after.contains(name) ? after.at(name) : ""};
-    if (change.before != change.after) changes.push_back(std::move(change));
-  }
-  return changes;
-}
-
 /// Where shards disagree, all of their values.
 Facts conditions_of(std::span<const Run> parts) {
   Named<std::set<std::string>> values;
@@ -40,8 +28,8 @@ Facts conditions_of(std::span<const Run> parts) {
 
 Facts conditions_of(const Result& result, bool with_inputs) {
   Facts facts = result.build;
+  facts.update(provenance_of(result));
   if (result.device == "cpu") facts.set("threads", std::to_string(result.threads));
-  facts.set("tolerance", exact_text(result.tolerance));
   facts.set("cache", name_of(cache_of(result)));
   if (!with_inputs) return facts;
   for (const auto& [name, input] : result.inputs) {
@@ -50,7 +38,7 @@ Facts conditions_of(const Result& result, bool with_inputs) {
   return facts;
 }
 
-std::vector<Change> changes_between(const Result& before, const Result& after) {
+std::vector<Change> changed_conditions(const Result& before, const Result& after) {
   const bool with_inputs = !before.inputs.empty() && !after.inputs.empty();
   return changes_between(conditions_of(before, with_inputs), conditions_of(after, with_inputs));
 }
@@ -64,10 +52,25 @@ bool is_same_case_and_setting(const Result& a, const Result& b) {
   return is_same_case(a, b) && a.threads == b.threads && a.cache == b.cache && a.inputs == b.inputs;
 }
 
+bool is_made_alike(const Result& a, const Result& b) {
+  return is_same_case_and_setting(a, b) && provenance_of(a) == provenance_of(b);
+}
+
+/// A search's winner stands for all its variants.
+std::vector<const Result*> results_to_compare(std::span<const Run> parts) {
+  std::vector<const Result*> results;
+  for (const Run& run : parts) {
+    for (const Result& result : run.results) {
+      if (result.placing.value_or(Placing::best) == Placing::best) results.push_back(&result);
+    }
+  }
+  return results;
+}
+
 void fill_in(ResultPair& pair) {
   const Result& before = *pair.before;
   const Result& after = *pair.after;
-  pair.changes = changes_between(before, after);
+  pair.changes = changed_conditions(before, after);
   const auto is_timed = [](const Result& one) { return one.status == Status::ok && one.median_s; };
   if (!is_timed(before) || !is_timed(after)) return;
   pair.ratio = *after.median_s / *before.median_s;
@@ -80,15 +83,12 @@ void fill_in(ResultPair& pair) {
 
 RunDifference compare_runs(std::span<const Run> before, std::span<const Run> after) {
   RunDifference difference{changes_between(conditions_of(before), conditions_of(after))};
-  std::vector<const Result*> unpaired;
-  for (const Run& run : before) {
-    for (const Result& result : run.results) unpaired.push_back(&result);
+  std::vector<const Result*> unpaired = results_to_compare(before);
+  for (const Result* result : results_to_compare(after)) {
+    difference.pairs.push_back({.after = result});
   }
-  for (const Run& run : after) {
-    for (const Result& result : run.results) difference.pairs.push_back({.after = &result});
-  }
-  // The strict rule goes first, so that a sweep over threads pairs like with like.
-  for (const auto matches : {is_same_case_and_setting, is_same_case}) {
+  // The strict rules go first, so that a sweep over threads pairs like with like.
+  for (const auto matches : {is_made_alike, is_same_case_and_setting, is_same_case}) {
     for (ResultPair& pair : difference.pairs) {
       if (pair.before) continue;
       const auto found = std::ranges::find_if(

@@ -5,18 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/provenance.hpp"
 #include "harness/core/result.hpp"
 
 namespace bench {
-
-/// A condition that was not the same both times. Empty where it was not recorded.
-struct Change {
-  std::string name;
-  std::string before;
-  std::string after;
-
-  bool operator==(const Change&) const = default;
-};
 
 /// One implementation on one case in two runs. A side that lacks it is null.
 struct ResultPair {
@@ -26,7 +18,7 @@ struct ResultPair {
   std::optional<double> ratio;
   /// The ratios that the two medians' intervals allow. It knows nothing of drift between the runs.
   std::optional<Interval> interval;
-  /// Threads, tolerance, inputs and a plug-in's build.
+  /// Threads, cache, inputs, a plug-in's source, and what provenance_of gives.
   std::vector<Change> changes;
 
   const Result& either() const { return after ? *after : *before; }

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <span>
 
+#include "harness/config/definition_facts.hpp"
 #include "harness/config/names.hpp"
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
@@ -105,6 +106,7 @@ WorkloadConfig Catalog::read_workload_config(const JsonNode& root, const Compile
       }
     }
   }
+  if (root.find("outputs")) config.definition = definition_facts(root);
   plugins_.add_members(root, config.workload, of_case);
   return config;
 }
@@ -175,6 +177,14 @@ std::vector<std::string> Catalog::user_files(const std::string& workload) const 
     if (config.workload == workload) files.push_back(config.user_file);
   }
   return files;
+}
+
+Facts Catalog::definition_of(const std::string& workload) const {
+  Facts facts;
+  for (const WorkloadConfig& config : user_) {
+    if (config.workload == workload) facts.update(config.definition);
+  }
+  return facts;
 }
 
 std::vector<std::string> Catalog::presets(const std::string& workload) {

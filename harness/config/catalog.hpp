@@ -35,6 +35,8 @@ struct WorkloadConfig {
   std::string user_file;
   Selection defaults;
   Named<Selection> presets;
+  /// Empty unless this file defines the workload.
+  Facts definition;
 };
 
 /// One entry of a suite.
@@ -60,6 +62,8 @@ class Catalog {
   /// The workloads that the user's configs are about.
   std::vector<std::string> configured_workloads() const;
   std::vector<std::string> user_files(const std::string& workload) const;
+  /// Empty for a built-in workload.
+  Facts definition_of(const std::string& workload) const;
 
   std::vector<std::string> presets(const std::string& workload);
   /// Those that `--preset TEXT` names, or without it those that run by default.

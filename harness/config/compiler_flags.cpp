@@ -27,17 +27,18 @@ constexpr std::array<std::string_view, 4> kNameOptions{"-D", "-U", "-l", "-x"};
 constexpr std::array<std::string_view, 4> kForwardingOptions{"-Wl,", "-Wp,",
                                                              "-Xcompiler=", "-Xlinker="};
 
-std::string anchored_path(const std::string& path, const fs::path& folder) {
-  return path.starts_with('$') ? path : (folder / path).string();  // $ORIGIN is the linker's.
-}
-
-std::vector<std::string> anchored(std::vector<std::string> words, const fs::path& folder) {
+std::vector<std::string> anchored(std::vector<std::string> words, const fs::path& folder,
+                                  const MovePath& move) {
+  const auto anchored_path = [&](const std::string& path) {
+    return path.starts_with('$') ? path : move(folder / path).string();  // $ORIGIN is the linker's.
+  };
   std::string previous;
   for (std::string& word : words) {
     const std::string before = std::exchange(previous, word);
     const auto starts_word = [&](std::string_view option) { return word.starts_with(option); };
     const auto anchor_list = [&](std::size_t start) {
-      word = word.substr(0, start) + join(anchored(split(word.substr(start), ','), folder), ",");
+      word =
+          word.substr(0, start) + join(anchored(split(word.substr(start), ','), folder, move), ",");
     };
     const auto* const forwarding = std::ranges::find_if(kForwardingOptions, starts_word);
     const auto* const option = std::ranges::find_if(kPathOptions, starts_word);
@@ -49,23 +50,19 @@ std::vector<std::string> anchored(std::vector<std::string> words, const fs::path
       anchor_list(forwarding->size());
     } else if (option != kPathOptions.end() && word != *option) {
       const std::size_t start = option->size() + (word[option->size()] == '=' ? 1 : 0);
-      word = word.substr(0, start) + anchored_path(word.substr(start), folder);
+      word = word.substr(0, start) + anchored_path(word.substr(start));
     } else if (std::ranges::count(kPathOptions, before) > 0 || fs::exists(folder / word, absent)) {
-      word = anchored_path(word, folder);
+      word = anchored_path(word);
     }
   }
   return words;
 }
 
-std::string read_line(const JsonNode& object, const char* key) {
-  const std::optional<JsonNode> member = object.find(key);
-  if (!member) return "";
+std::string anchored_line(const std::string& text, const fs::path& folder, const MovePath& move) {
   std::vector<std::string> words;
-  for (const JsonNode& part : member->one_or_more()) {
-    std::istringstream line(part.text());
-    for (std::string word; line >> std::quoted(word);) words.push_back(word);
-  }
-  words = anchored(words, fs::absolute(object.file()).parent_path());
+  std::istringstream line(text);
+  for (std::string word; line >> std::quoted(word);) words.push_back(word);
+  words = anchored(words, folder, move);
   for (std::string& word : words) {
     if (word.find_first_of(" \t\n\"") == std::string::npos) continue;
     word = (std::ostringstream() << std::quoted(word)).str();
@@ -73,11 +70,27 @@ std::string read_line(const JsonNode& object, const char* key) {
   return join(words, " ");
 }
 
+std::string read_line(const JsonNode& object, const char* key) {
+  const std::optional<JsonNode> member = object.find(key);
+  if (!member) return "";
+  std::vector<std::string> parts;
+  for (const JsonNode& part : member->one_or_more()) parts.push_back(part.text());
+  return anchored_line(join(parts, " "), fs::absolute(object.file()).parent_path(),
+                       std::identity());
+}
+
 std::string joined_lines(const std::string& first, const std::string& second) {
   return first.empty() || second.empty() ? first + second : first + " " + second;
 }
 
 }  // namespace
+
+CompilerFlags with_paths_moved(CompilerFlags flags, const MovePath& move) {
+  for (std::string* line : {&flags.compiler, &flags.nvcc}) {
+    *line = anchored_line(*line, fs::current_path(), move);
+  }
+  return flags;
+}
 
 std::vector<std::string> CompilerFlags::words() const {
   std::vector<std::string> all;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -25,5 +26,11 @@ std::vector<std::string> flag_keys();
 
 /// Those members of an object. Relative paths in them start at the config's folder.
 CompilerFlags read_flags(const JsonNode& object);
+
+/// Takes an absolute path.
+using MovePath = std::function<std::filesystem::path(const std::filesystem::path&)>;
+
+/// Relative paths start at the working directory.
+CompilerFlags with_paths_moved(CompilerFlags flags, const MovePath& move);
 
 }  // namespace bench

@@ -74,6 +74,8 @@ struct Case {
   Named<std::string> given_from;
   /// The user's workload configs that shaped it.
   std::vector<std::string> config_files;
+  /// Which version of a user's workload it is; see definition_facts.
+  Facts definition;
   Settings settings;
   /// By implementation; under "" for all the others.
   Named<double> tolerances;

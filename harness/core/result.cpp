@@ -11,8 +11,8 @@ namespace {
 constexpr std::array<std::string_view, 6> kStatusNames{"ok",      "wrong",       "crashed",
                                                        "timeout", "unsupported", "unavailable"};
 constexpr std::array<std::string_view, 3> kPlacingNames{"tried", "tied", "best"};
-constexpr std::array<std::string_view, 7> kVerdictNames{
-    "same", "faster", "added", "slower", "failed", "removed", "inconclusive"};
+constexpr std::array<std::string_view, 8> kVerdictNames{
+    "same", "faster", "added", "slower", "failed", "removed", "inconclusive", "skipped"};
 
 template <class Enum, std::size_t kCount>
 Enum parse(std::string_view kind, std::string_view name,

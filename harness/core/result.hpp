@@ -101,7 +101,7 @@ struct Result {
   std::optional<std::int64_t> calls;
   std::optional<std::int64_t> judged_calls;
 
-  /// A plug-in's compiler and flags, or a peer's versions.
+  /// A plug-in's compiler and flags, or a peer's versions; and Case::definition.
   Facts build;
   Params knobs;
   /// Only from `bench tune`, whose run holds many variants of one implementation on one case.
@@ -110,7 +110,7 @@ struct Result {
   std::string command;
 };
 
-enum class GateVerdict { same, faster, added, slower, failed, removed, inconclusive };
+enum class GateVerdict { same, faster, added, slower, failed, removed, inconclusive, skipped };
 
 std::string to_string(GateVerdict verdict);
 GateVerdict parse_gate_verdict(std::string_view name);
@@ -131,8 +131,9 @@ struct Comparison {
   int threads = 1;
   double tolerance = 1;
   std::optional<Cache> cache;
-  /// The executable or plug-in that `--baseline` named.
+  /// What `--baseline` named, and its commit if it is a ref or a checkout.
   std::string baseline;
+  std::optional<std::string> baseline_commit;
 
   GateVerdict verdict = GateVerdict::inconclusive;
   std::string message;

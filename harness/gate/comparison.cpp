@@ -47,19 +47,6 @@ bool gives_way(const Implementation& baseline, Status status) {
          (status == Status::wrong || status == Status::unsupported);
 }
 
-DuelTerms terms_for(const Measurement& baseline, const Measurement& candidate, double tolerance) {
-  DuelTerms terms{.tolerance = tolerance};
-  if (baseline.clock_mode == candidate.clock_mode) terms.clock_mode = baseline.clock_mode;
-  for (const Measurement* side : {&baseline, &candidate}) {
-    if (side->clock_mode == ClockMode::drained) terms.clock_mode = ClockMode::drained;
-    if (side->reuses_work) terms.unseen_data = std::min(baseline.guess, candidate.guess);
-    if (side->recurring_cost) {
-      terms.slow_period = std::max(terms.slow_period.value_or(0), side->recurring_cost->period);
-    }
-  }
-  return terms;
-}
-
 void add_remark(Comparison& comparison, const std::string& remark) {
   comparison.message += (comparison.message.empty() ? "" : "; ") + remark;
 }

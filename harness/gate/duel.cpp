@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <memory>
@@ -26,6 +27,19 @@ bool wants_another_round(std::size_t rounds, double elapsed_s) {
 }
 
 }  // namespace
+
+DuelTerms terms_for(const Measurement& baseline, const Measurement& candidate, double tolerance) {
+  DuelTerms terms{.tolerance = tolerance};
+  if (baseline.clock_mode == candidate.clock_mode) terms.clock_mode = baseline.clock_mode;
+  for (const Measurement* side : {&baseline, &candidate}) {
+    if (side->clock_mode == ClockMode::drained) terms.clock_mode = ClockMode::drained;
+    if (side->reuses_work) terms.unseen_data = std::min(baseline.guess, candidate.guess);
+    if (side->recurring_cost) {
+      terms.slow_period = std::max(terms.slow_period.value_or(0), side->recurring_cost->period);
+    }
+  }
+  return terms;
+}
 
 Duel::Duel(PreparedCase& prepared, const Implementation& baseline, const Implementation& candidate,
            const DuelTerms& terms)

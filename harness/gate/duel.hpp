@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/measure/call_judge.hpp"
+#include "harness/measure/measure.hpp"
 #include "harness/measure/prepared_case.hpp"
 
 namespace bench {
@@ -20,6 +21,8 @@ struct DuelTerms {
   /// Set if one call in so many is slow. The means are then compared, and not the medians.
   std::optional<double> slow_period;
 };
+
+DuelTerms terms_for(const Measurement& baseline, const Measurement& candidate, double tolerance);
 
 /// Times two implementations of a case against each other, so that whatever the machine does to
 /// one it does to the other.

@@ -332,6 +332,8 @@ Measurement examine(PreparedCase& prepared, const Entrant& entrant, WorkerPool* 
 }  // namespace
 
 Result blank_result(const Case& which, const Entrant& entrant) {
+  Facts build = entrant.implementation->build;
+  build.update(which.definition);
   return {.workload = which.workload->info().name,
           .impl = entrant.implementation->name,
           .device = entrant.implementation->device,
@@ -341,7 +343,7 @@ Result blank_result(const Case& which, const Entrant& entrant) {
           .threads = which.settings.threads,
           .tolerance = entrant.tolerance,
           .cache = which.settings.unusual_cache(entrant.implementation->device),
-          .build = entrant.implementation->build,
+          .build = build,
           .knobs = entrant.implementation->knobs,
           .command = command_to_repeat(which, entrant)};
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/analysis/provenance.hpp"
 #include "harness/core/result.hpp"
 
 namespace bench {
@@ -26,6 +27,9 @@ struct TrendPoint {
   bool git_dirty = false;
   double median_s = 0;
   std::optional<Interval> interval_s;
+  /// In its provenance, since the last run of that case and implementation. If the tolerance or the
+  /// inputs changed, that run is in another trend.
+  std::vector<Change> changes;
 };
 
 /// The `ok` results of one implementation that may be compared with each other: they share case,

@@ -188,6 +188,7 @@ void insert_comparison(const sql::Connection& connection, std::int64_t run_id,
                       {"threads", comparison.threads},
                       {"tolerance", comparison.tolerance},
                       {"baseline", comparison.baseline},
+                      {"baseline_commit", comparison.baseline_commit},
                       {"verdict", to_string(comparison.verdict)},
                       {"message", comparison.message},
                       {"threshold", comparison.threshold},
@@ -205,6 +206,7 @@ void insert_comparison(const sql::Connection& connection, std::int64_t run_id,
 Comparison read_comparison(const sql::Connection& connection, const sql::Statement& row) {
   auto comparison = read_case<Comparison>(row);
   comparison.baseline = row.text("baseline");
+  comparison.baseline_commit = row.maybe_text("baseline_commit");
   comparison.verdict = parse_gate_verdict(row.text("verdict"));
   comparison.threshold = row.real("threshold");
   comparison.ratio = row.maybe_real("ratio");

@@ -35,6 +35,7 @@ constexpr AddedColumn kAddedColumns[] = {
     {"results", "knobs", "TEXT"},
     {"results", "placing", "TEXT"},
     {"comparisons", "cache", "TEXT"},
+    {"comparisons", "baseline_commit", "TEXT"},
 };
 
 std::vector<AddedColumn> missing_columns(const sql::Connection& connection) {

@@ -90,7 +90,7 @@ CREATE TABLE comparisons (
   params      TEXT NOT NULL,    -- JSON object
   threads     INTEGER NOT NULL,
   tolerance   REAL NOT NULL,
-  baseline    TEXT NOT NULL,    -- the executable or plug-in
+  baseline    TEXT NOT NULL,    -- what --baseline named
   verdict     TEXT NOT NULL,
   message     TEXT NOT NULL,
   threshold   REAL NOT NULL,    -- 0.03 is 3%
@@ -102,6 +102,7 @@ CREATE TABLE comparisons (
   elapsed_s   REAL NOT NULL,    -- what the verdict cost
   command     TEXT NOT NULL,    -- repeats this comparison alone
   cache       TEXT,             -- as in results
+  baseline_commit TEXT,         -- of a ref or a checkout
   UNIQUE (run_id, position)
 );
 

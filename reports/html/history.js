@@ -8,6 +8,11 @@ function pointName({ run_id, git_commit }) {
   return git_commit?.slice(0, 7) ?? `run ${run_id}`;
 }
 
+/** @type {(point: Point) => string[]} */
+function changesAt(point) {
+  return Object.keys(point.differences).map((name) => `${name} changed at ${pointName(point)}`);
+}
+
 /** Round values around `values`, at least ±10% apart so that noise looks like noise.
  * @type {(values: number[]) => Axis} */
 function trendAxis(values) {
@@ -47,13 +52,15 @@ function trendCard(result, trend) {
     const dots = points.map((point, index) => {
       const [cx, cy] = places[index];
       const names = [`run ${point.run_id}`, point.label, point.git_commit?.slice(0, 7)];
-      const tip = [names.filter(Boolean).join(" · "), minute(point.started_at), medianText(point)];
+      const tip = [names.filter(Boolean).join(" · "), minute(point.started_at), medianText(point),
+        ...changesAt(point)];
       return svg("circle.dot", { cx, cy, r: 2.5, "data-tip": tip.join("\n") });
     });
     return [stepMarks(trend, frame),
       svg("g", { style: colourOf(result.impl) }, svg("path.line", { d: polyline(places) }), dots)];
   }
-  const about = [result.case.name, result.case.origin, termsText(result)].filter(Boolean);
+  const about = [result.case.name, result.case.origin, termsText(result),
+    ...points.flatMap(changesAt).slice(-2)].filter(Boolean);
   return chartCard(implName(result.impl), about.join(", "),
     chart(`History of ${result.impl} on ${result.case.name}`, 140, x,
       trendAxis(points.map((point) => point.median_s)), draw));

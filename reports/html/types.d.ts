@@ -36,6 +36,7 @@ interface Point {
   git_commit: string | null;
   median_s: number;
   interval_s: Pair | null;
+  differences: Record<string, { a: string; b: string }>;
 }
 
 interface Trend {
@@ -107,6 +108,7 @@ interface Case {
 interface Verdict extends Entry {
   name: string;
   baseline: string;
+  baseline_commit: string | null;
   verdict: string;
   threshold: number;
   ratio: number | null;
