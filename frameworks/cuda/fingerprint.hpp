@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "harness/core/array.hpp"
 #include "kernels/cuda/runtime.hpp"
 
 namespace bench::cuda {

@@ -4,6 +4,7 @@
 
 #include "workloads/search/cuda_pack.cuh"
 
+#include "harness/core/array.hpp"
 #include "kernels/cuda/launch_limit.hpp"
 
 namespace bench::search {
