@@ -95,7 +95,8 @@ Row verdict_row(const Comparison& comparison, const Run& run) {
               {"candidate_s", number(comparison.candidate_s)},
               {"message", text(comparison.message)},
               {"command", text(comparison.command)},
-              {"cache", name_of(cache_of(comparison))}});
+              {"cache", name_of(cache_of(comparison))},
+              {"baseline_commit", text(comparison.baseline_commit.value_or(""))}});
   return row;
 }
 

@@ -1,6 +1,10 @@
 #include "reports/json.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+
+#include "harness/analysis/shards.hpp"
+#include "reports/run_text.hpp"
 
 namespace bench {
 namespace {
@@ -44,7 +48,9 @@ std::string json_report(const Report& report) {
     for (const Run& run : report.runs) document["runs"].push_back(json_of(run));
   }
   Json results = Json::array(), summaries = Json::array();
+  std::vector<std::string> missing;
   for (const Section& section : sections_of(report)) {
+    std::ranges::copy(missing_shards(section.parts), std::back_inserter(missing));
     for (const Json& entry : json_of(section.summaries)) summaries.push_back(entry);
     for (const RankedCase& ranked : section.cases) {
       for (const Standing& row : ranked.standings.rows) {
@@ -57,6 +63,9 @@ std::string json_report(const Report& report) {
       }
     }
   }
+  if (std::ranges::all_of(report.runs, is_gate))
+    document["verdict"] = gate_outcome(report.runs).word;
+  document["missing_shards"] = missing;
   document["results"] = std::move(results);
   document["summaries"] = std::move(summaries);
   return json_text(document);
@@ -129,6 +138,7 @@ Json json_of(const Standing& row, const Run& run) {
 Json json_of(const Comparison& comparison, const Run& run) {
   Json object = entry_json(comparison, run);
   object.update(Json{{"baseline", comparison.baseline},
+                     {"baseline_commit", or_null(comparison.baseline_commit)},
                      {"verdict", to_string(comparison.verdict)},
                      {"message", comparison.message},
                      {"threshold", comparison.threshold},

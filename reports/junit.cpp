@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "harness/analysis/shards.hpp"
 #include "harness/core/text.hpp"
 #include "reports/case_id.hpp"
 #include "reports/exports.hpp"
@@ -52,6 +53,7 @@ TestCase test_of(const Comparison& comparison) {
   if (is_regression(comparison.verdict)) test.element = "failure";
   // CI shows a skipped test as a pass, which this must never be.
   if (comparison.verdict == GateVerdict::inconclusive) test.element = "error";
+  if (comparison.verdict == GateVerdict::skipped) test.element = "skipped";
   test.output = {test.type + ": " + test.message, comparison.command};
   return test;
 }
@@ -76,6 +78,11 @@ std::string suite_of(const Section& section) {
     for (const Standing& row : ranked.standings.rows) tests.push_back(test_of(row));
   }
   for (const Comparison& comparison : section.comparisons) tests.push_back(test_of(comparison));
+  if (section.comparisons.empty()) {  // A gate's missing shards are among its verdicts.
+    for (const std::string& shard : missing_shards(section.parts)) {
+      tests.push_back({"bench", "shard " + shard, 0, "skipped", "missing", "so are its cases"});
+    }
+  }
   for (const Run& run : section.parts) {
     if (run.finished) continue;
     tests.push_back({"bench",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/shards.hpp"
 #include "harness/core/text.hpp"
 #include "reports/result_tables.hpp"
 #include "reports/run_text.hpp"
@@ -28,7 +29,7 @@ std::string mark_of(const Section& section) {
   }
   for (const Comparison& comparison : section.comparisons) {
     if (is_regression(comparison.verdict)) return "❌";
-    is_doubtful |= comparison.verdict == GateVerdict::inconclusive;
+    is_doubtful |= is_open(comparison.verdict);
   }
   return is_doubtful || !has_answer ? "⚠️" : "✅";
 }
@@ -106,7 +107,7 @@ std::string details(const Section& section) {
 std::string verdicts(std::vector<Comparison> comparisons) {
   std::ranges::stable_sort(comparisons, {}, [](const Comparison& comparison) {
     const GateVerdict verdict = comparison.verdict;
-    return std::pair(!is_regression(verdict), verdict != GateVerdict::inconclusive);
+    return std::pair(!is_regression(verdict), !is_open(verdict));
   });
   return markdown_table(verdict_table(comparisons));
 }
@@ -116,7 +117,9 @@ std::string verdicts(std::vector<Comparison> comparisons) {
 std::string markdown_report(const Report& report) {
   std::vector<std::string> blocks;
   for (const Section& section : sections_of(report)) {
-    blocks.push_back("## " + mark_of(section) + " " + run_tally(section.parts) + "\n");
+    const std::string headline =
+        is_gate(section.parts.front()) ? gate_outcome(section.parts).headline + ". " : "";
+    blocks.push_back("## " + mark_of(section) + " " + headline + run_tally(section.parts) + "\n");
     blocks.push_back("bench " + markdown_escaped(run_name(section.parts)) + ", " +
                      markdown_escaped(run_context(section.parts)) + "\n");
     if (const std::string list = problems(section); !list.empty()) blocks.push_back(list);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/shards.hpp"
 #include "harness/core/text.hpp"
 #include "reports/case_id.hpp"
 #include "reports/run_text.hpp"
@@ -9,8 +10,12 @@
 namespace bench {
 namespace {
 
-bool is_another_shard(const Run& run, std::span<const Run> others) {
+bool is_another_part(const Run& run, std::span<const Run> others) {
   const Run& first = others.front();
+  if (is_gate(run) || is_gate(first)) {
+    return is_gate(run) && is_gate(first) && run.label && run.label == first.label &&
+           run.git_commit == first.git_commit;
+  }
   return run.label && run.shard && first.shard && run.label == first.label &&
          run.git_commit == first.git_commit &&
          split(*run.shard, '/').back() == split(*first.shard, '/').back() &&
@@ -55,7 +60,7 @@ std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections;
   for (std::span<const Run> rest = report.runs; !rest.empty();) {
     std::size_t count = 1;
-    while (count < rest.size() && is_another_shard(rest[count], rest.first(count))) ++count;
+    while (count < rest.size() && is_another_part(rest[count], rest.first(count))) ++count;
     sections.push_back(section_of(rest.first(count), report));
     rest = rest.subspan(count);
   }

@@ -7,6 +7,7 @@
 
 #include "harness/core/text.hpp"
 #include "reports/case_id.hpp"
+#include "reports/run_text.hpp"
 #include "reports/text.hpp"
 
 namespace bench {
@@ -67,7 +68,7 @@ Table::Row standing_row(const Standing& row, bool counts_flops) {
 
 Tone tone_of(GateVerdict verdict) {
   if (is_regression(verdict)) return Tone::bad;
-  if (verdict == GateVerdict::inconclusive) return Tone::doubtful;
+  if (is_open(verdict)) return Tone::doubtful;
   return verdict == GateVerdict::faster ? Tone::good : Tone::plain;
 }
 
@@ -132,16 +133,26 @@ Table verdict_table(std::span<const Comparison> comparisons) {
                           {"baseline", true},
                           {"candidate", true}}};
   if (comparisons.empty()) return table;
-  const Comparison& first = comparisons.front();
-  table.title = "Against " + first.baseline;
-  table.subtitle = "threshold " + percent_text(first.threshold);
+  // A missing shard has no baseline, and neither it nor a lost workload has a threshold.
+  std::vector<std::string> baselines;
+  double threshold = 0;
+  for (const Comparison& comparison : comparisons) {
+    const std::string name = baseline_text(comparison);
+    if (!name.empty() && std::ranges::count(baselines, name) == 0) baselines.push_back(name);
+    if (threshold == 0) threshold = comparison.threshold;
+  }
+  if (!baselines.empty()) table.title = "Against " + join(baselines, "; ");
+  if (threshold > 0) table.subtitle = "threshold " + percent_text(threshold);
   std::vector<CaseId> ids;
   for (const Comparison& comparison : comparisons) ids.push_back(case_id(comparison));
   const std::vector<std::string> names = short_names(ids);
   for (std::size_t index = 0; index < names.size(); ++index) {
     const Comparison& comparison = comparisons[index];
     Table::Row& row = table.rows.emplace_back(verdict_row(comparison, names[index]));
-    if (comparison.threshold != first.threshold) {
+    if (baselines.size() > 1 && !comparison.baseline.empty()) {
+      row.notes.push_back({"against " + baseline_text(comparison)});
+    }
+    if (comparison.threshold > 0 && comparison.threshold != threshold) {
       row.notes.push_back({"threshold " + percent_text(comparison.threshold)});
     }
   }

@@ -16,6 +16,11 @@ Table standings_table(const Standings& standings);
 
 Table summary_table(const Summary& summary);
 
+/// Neither a pass nor a regression.
+constexpr bool is_open(GateVerdict verdict) {
+  return verdict == GateVerdict::inconclusive || verdict == GateVerdict::skipped;
+}
+
 /// The gate's verdicts, each named by its case.
 Table verdict_table(std::span<const Comparison> comparisons);
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "harness/analysis/shards.hpp"
 #include "harness/core/text.hpp"
 #include "reports/text.hpp"
 
@@ -52,11 +54,12 @@ std::vector<std::string> run_caveats(std::span<const Run> parts) {
     caveats.push_back("Run " + std::to_string(run.id) +
                       " was interrupted or is still going, so results may be missing.");
   }
-  if (parts.front().shard) {
-    const auto shards = distinct(parts, [](const Run& run) { return *run.shard; });
-    if (split(shards.front(), '/').back() != std::to_string(shards.size())) {
-      caveats.push_back("Shards are missing: this is only " + join(shards, ", ") + ".");
-    }
+  if (const std::vector<std::string> missing = missing_shards(parts); !missing.empty()) {
+    std::vector<std::string> shards =
+        distinct(parts, [](const Run& run) { return run.shard.value_or(""); });
+    std::erase(shards, "");
+    caveats.push_back("Shards are missing: this is only " + join(shards, ", ") + ", and lacks " +
+                      join(missing, ", ") + ".");
   }
   if (distinct(parts, hardware_text).size() > 1) {
     caveats.emplace_back("The shards ran on different hardware: compare times only within a case.");
@@ -73,6 +76,32 @@ std::string run_tally(std::span<const Run> parts) {
   }
   if (verdicts.empty()) return tally(statuses, "result");
   return (statuses.empty() ? "" : tally(statuses, "result") + "; ") + tally(verdicts, "verdict");
+}
+
+GateOutcome gate_outcome(std::span<const Run> parts) {
+  std::set<GateVerdict> verdicts;
+  for (const Run& run : parts) {
+    for (const Comparison& comparison : run.comparisons) verdicts.insert(comparison.verdict);
+  }
+  if (std::ranges::any_of(verdicts, is_regression)) return {"failed", "The gate failed"};
+  if (verdicts.contains(GateVerdict::inconclusive)) {
+    return {"inconclusive", "The gate could not decide"};
+  }
+  const bool has_gaps = verdicts.erase(GateVerdict::skipped) > 0 ||
+                        !missing_shards(parts).empty() ||
+                        !std::ranges::all_of(parts, &Run::finished);
+  if (verdicts.empty()) return {"incomplete", "Nothing was compared"};
+  if (has_gaps) return {"incomplete", "No regression in the part that ran"};
+  return {"passed",
+          verdicts == std::set{GateVerdict::added} ? "All is new, and right" : "No regression"};
+}
+
+std::string baseline_text(const Comparison& comparison) {
+  const std::string commit = commit_text(comparison.baseline_commit, false);
+  if (commit.empty() || comparison.baseline == comparison.baseline_commit) {
+    return commit.empty() ? comparison.baseline : "commit " + commit;
+  }
+  return comparison.baseline + ", commit " + commit;
 }
 
 std::string hardware_text(const Run& run) {

@@ -23,6 +23,17 @@ std::vector<std::string> run_caveats(std::span<const Run> parts);
 /// "12 results: 10 ok, 2 wrong", or the same of verdicts.
 std::string run_tally(std::span<const Run> parts);
 
+/// One verdict on a whole gate.
+struct GateOutcome {
+  /// passed, failed, inconclusive, or incomplete where something was skipped.
+  std::string word;
+  std::string headline;
+};
+GateOutcome gate_outcome(std::span<const Run> parts);
+
+/// "origin/main, commit 1a2b3c4".
+std::string baseline_text(const Comparison& comparison);
+
 /// "AMD EPYC 9654, NVIDIA H100".
 std::string hardware_text(const Run& run);
 

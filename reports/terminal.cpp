@@ -54,6 +54,7 @@ std::string terminal_report(const Report& report) {
     }
     if (!section.comparisons.empty()) {
       blocks.push_back(gate_table(section.comparisons, report.colour));
+      blocks.push_back(gate_outcome(section.parts).headline + ".\n");
     }
   }
   return join(blocks, "\n");

@@ -44,8 +44,9 @@ class Database {
   MergeCount merge(const std::vector<std::filesystem::path>& sources);
 
   /// The run with this id or label; without a name, the latest. A label means its latest run, or if
-  /// that is a shard, the latest of each shard at the same commit, in their order; then
-  /// those of any earlier command that covered other cases.
+  /// that is a shard, the latest of each shard at the same commit, in their order; then those of
+  /// any earlier command that covered other cases. If it is a gate, it means all gates at that
+  /// commit.
   std::vector<Run> find_run(const std::optional<std::string>& name) const;
 
   /// Oldest first.

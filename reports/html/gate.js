@@ -3,7 +3,7 @@
 /** @type {(verdict: Verdict) => string} */
 function verdictTone(verdict) {
   if (isRegression(verdict)) return ".bad";
-  return { faster: ".good", inconclusive: ".doubt" }[verdict.verdict] ?? "";
+  return { faster: ".good", inconclusive: ".doubt", skipped: ".doubt" }[verdict.verdict] ?? "";
 }
 
 /** @type {(verdict: Verdict) => HTMLElement} */
@@ -56,7 +56,9 @@ function gateSection({ verdicts }) {
       cell: (one) => seconds(one.candidate_s) },
   ];
   const table = sortableTable("Gate verdicts", columns, verdicts);
-  const baselines = [...new Set(verdicts.map((one) => one.baseline))].join(", ");
+  const named = verdicts.map(({ baseline, baseline_commit }) =>
+    baseline + (baseline_commit ? `, commit ${baseline_commit.slice(0, 7)}` : ""));
+  const baselines = [...new Set(named)].filter(Boolean).join("; ");
   return section("gate", "Gate", `Measured call by call against ${baselines}.`,
     el("div.controls", {}, filterFor(table)), table,
     el("details", {}, el("summary", {}, "How to repeat"),

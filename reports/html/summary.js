@@ -53,7 +53,7 @@ function doubtsOf({ sections, results, verdicts }) {
   const badge = () => el("span.badge.doubt", {}, "warning");
   return [
     ...sections.flatMap((one) => one.caveats).map((text) => problem(badge(), "", text)),
-    ...verdicts.filter((one) => one.verdict === "inconclusive").map(verdictProblem),
+    ...verdicts.filter((one) => verdictTone(one) === ".doubt").map(verdictProblem),
     ...results.flatMap((one) => one.warnings.map((text) => problem(badge(), culprit(one), text))),
   ];
 }
@@ -64,10 +64,13 @@ function overallState({ sections, results, verdicts }) {
   const failed = results.filter(hasFailed).length;
   const regressed = verdicts.filter(isRegression).length;
   const open = verdicts.filter((one) => one.verdict === "inconclusive").length;
-  const compared = counted(verdicts.length, "comparison");
+  const skipped = verdicts.filter((one) => one.verdict === "skipped").length;
+  const compared = counted(verdicts.length - skipped, "comparison");
   if (failed) return { tone: "bad", text: `${failed} of ${counted(ran, "result")} failed` };
   if (regressed) return { tone: "bad", text: `${regressed} of ${compared} failed the gate` };
   if (open) return { tone: "doubt", text: `The gate could not decide ${open} of ${compared}` };
+  if (skipped === verdicts.length && skipped) return { tone: "doubt", text: "Nothing was compared" };
+  if (skipped) return { tone: "doubt", text: `No regression in ${compared}; ${skipped} skipped` };
   const tone = sections.some((one) => one.caveats.length) ? "doubt" : "good";
   if (verdicts.length) return { tone, text: `No regression in ${compared}` };
   if (!ran) return { tone: "doubt", text: "Nothing ran" };

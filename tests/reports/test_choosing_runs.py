@@ -45,6 +45,32 @@ def test_an_old_shard_does_not_stand_in_for_a_missing_one(bench, database):
     database.add_run(ok("serial", 1), label="ci", shard="1/2", git_commit="bbb")
     assert run_ids(bench) == [3]
     assert "Shards are missing: this is only 1/2" in bench("report").out
+    assert 'name="shard 2/2"' in bench("report", "--format", "junit").out
+
+
+def test_a_later_gate_does_not_hide_a_failure(bench, database):
+    database.add_run(verdict("old", "slower", 2), label="ci", git_commit="aaa")
+    for entry in [
+        verdict("mine", "slower", 2),
+        verdict("serial", "inconclusive"),
+        verdict("mine", "same", 1, baseline="other/bench"),
+        verdict("serial", "same", 1),
+    ]:
+        database.add_run(entry, label="ci", git_commit="bbb")
+    assert run_ids(bench) == run_ids(bench, "--run", "ci") == [2, 4, 5]
+    comment = bench("report", "--format", "md").out
+    assert comment.startswith("## ❌ The gate failed. 3 verdicts") and "\n## " not in comment
+
+
+def test_a_missing_shard_of_a_gate_is_skipped_in_every_report(bench, database):
+    for impl, shard in [("a", "1/2"), ("b", "2/2"), ("c", "1/2")]:
+        database.add_run(verdict(impl, "same", 1), label="ci", shard=shard)
+    stored = bench("report", "--json").json
+    assert (stored["verdict"], stored["missing_shards"]) == ("incomplete", ["2/2"])
+    assert stored["results"][-1]["verdict"] == "skipped"
+    for form in ("table", "md", "html", "csv", "junit"):
+        text = bench("report", "--format", form).out
+        assert "shard 2/2" in text and "skipped" in text
 
 
 def test_shards_on_unlike_machines_say_so(bench, database):

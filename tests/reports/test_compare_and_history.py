@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from scripted_database import MACHINE, not_ok, ok
 
@@ -70,3 +72,45 @@ def test_a_trend_pools_only_what_is_comparable(bench, database):
 def test_history_names_what_it_holds_when_nothing_matches(bench, mixed_run):
     assert "did you mean 'knn'" in bench("history", "kn", code=2).err
     assert "k=5" in bench("history", "knn", "--set", "k=3", code=2).err
+
+
+def test_a_change_in_what_a_result_was_made_from_is_said(bench, database):
+    old = {"flags": "-O2", "source_hash": "1", "definition": "aa"}
+    new = {"flags": "-O3", "source_hash": "2", "definition": "bb"}
+    database.add_run(ok("mine", 1, build={"flags": "-O2"}, knobs={"TILE": 8}))  # Of bench 0.1.
+    database.add_run(ok("mine", 1, build=old, knobs={"TILE": 8}))
+    database.add_run(
+        ok("mine", 9, build=new, knobs={"TILE": 1}, placing="tried"),
+        ok("mine", 1, build=new, knobs={"TILE": 16}, placing="best"),
+    )
+    database.add_run(ok("mine", 1, build=new, knobs={"TILE": 16}, tolerance=2))
+    changed = ["flags", "definition", "knob TILE"]
+    [pair] = bench("compare", 2, 3, "--json").json["results"]
+    assert set(pair["differences"]) == {*changed, "source_hash"}
+    loosened, usual = bench("history", "knn", "--json").json["trends"]
+    assert [list(point["differences"]) for point in usual["points"]] == [[], [], changed]
+    assert loosened["points"][0]["differences"] == {"tolerance": {"a": "1", "b": "2"}}
+    assert "knob TILE changed from 8 to 16 at run 3" in bench("history", "knn").out
+
+
+def test_a_workloads_definition_is_its_arrays_and_reference(bench):
+    bench("new", "workload", "axpy")
+    file = bench.folder / "axpy/axpy.json"
+    config = json.loads(file.read_text())
+    impl, *_ = config["implementations"]
+    output, *_ = config["outputs"].values()
+
+    def changes():
+        file.write_text(json.dumps(config))
+        run = bench.once(file, "--impl", impl).json["run"]["id"]
+        pair = bench("compare", max(1, run - 1), run, "--json").results[impl]
+        return list(pair["differences"])
+
+    changes()
+    config["summary"] = "Other words"
+    assert changes() == []
+    output["tolerance"] = {"absolute": 1e-3}
+    assert changes() == ["definition", "allowed error"]
+    with (file.parent / config["reference"]).open("a") as reference:
+        reference.write("\n")
+    assert "definition" in changes()
