@@ -37,12 +37,18 @@ void RecordingOptions::check_reports(const std::vector<Case>& all_cases,
 
 Recording::Recording(const RecordingOptions& options, const std::vector<Case>& cases,
                      const CaseOptions& selected_by)
+    : Recording(options, [&] {
+        Run run = describe_run(cases, command_line());
+        run.shard = selected_by.shard;
+        return run;
+      }()) {}
+
+Recording::Recording(const RecordingOptions& options, Run run)
     : options_(options),
       database_(options.database, Database::Access::write),
       ceilings_(database_.ceilings()),
-      run_(describe_run(cases, command_line())) {
+      run_(std::move(run)) {
   run_.label = options.label;
-  run_.shard = selected_by.shard;
   database_.begin_run(run_);
 }
 

@@ -31,6 +31,8 @@ class Recording {
   /// Throws UsageError now for a database that could not be written later.
   Recording(const RecordingOptions& options, const std::vector<Case>& cases,
             const CaseOptions& selected_by);
+  /// `run` lacks only its label.
+  Recording(const RecordingOptions& options, Run run);
 
   const Run& run() const { return run_; }
   const std::vector<Ceilings>& ceilings() const { return ceilings_; }

@@ -153,17 +153,21 @@ std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const S
   return cases;
 }
 
-std::vector<Case> shard_of(std::vector<Case> cases, std::string_view shard) {
-  const Names parts = split(shard, '/');
+Shard Shard::parse(std::string_view text) {
+  const Names parts = split(text, '/');
   const std::int64_t index = parse_integer(parts.front()).value_or(0);
   const std::int64_t count = parts.size() == 2 ? parse_integer(parts.back()).value_or(0) : 0;
   if (index < 1 || index > count) {
-    throw UsageError(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", shard));
+    throw UsageError(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", text));
   }
-  // Dealt like cards: neighbours in a sweep cost about the same.
+  return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+}
+
+std::vector<Case> shard_of(std::vector<Case> cases, std::string_view shard) {
+  const Shard part = Shard::parse(shard);
   std::vector<Case> share;
-  for (std::int64_t position = 0; position < std::ssize(cases); ++position) {
-    if (position % count == index - 1) share.push_back(std::move(cases[position]));
+  for (std::size_t position = 0; position < cases.size(); ++position) {
+    if (part.holds(position)) share.push_back(std::move(cases[position]));
   }
   return share;
 }

@@ -79,14 +79,14 @@ const std::vector<Implementation>& Plugins::kernels_in(const std::string& source
   return found != loaded_.end() ? found->kernels : load(source, flags);
 }
 
-const CompilerFlags* Plugins::flags_of(const Implementation& built) const {
+std::optional<Plugins::Making> Plugins::making_of(const Implementation& built) const {
   for (const Loaded& loaded : loaded_) {
     if (std::ranges::count(loaded.kernels, built.worker_command, &Implementation::worker_command) >
         0) {
-      return &loaded.flags;
+      return Making{loaded.key.substr(0, loaded.key.rfind(':')), loaded.flags};
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 std::vector<const Implementation*> Plugins::add(const std::string& source,

@@ -52,8 +52,14 @@ class Plugins {
   const std::vector<Implementation>& kernels_in(const std::string& source,
                                                 const CompilerFlags& flags);
 
-  /// Those that it was loaded with. Null if it came from no source.
-  const CompilerFlags* flags_of(const Implementation& built) const;
+  /// What a plug-in was loaded from.
+  struct Making {
+    std::filesystem::path file;
+    CompilerFlags flags;
+
+    bool operator==(const Making&) const = default;
+  };
+  std::optional<Making> making_of(const Implementation& built) const;
 
   /// Registers those kernels, if they implement `workload`.
   std::vector<const Implementation*> add(const std::string& source, const std::string& workload,

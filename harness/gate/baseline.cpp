@@ -1,79 +1,123 @@
 #include "harness/gate/baseline.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
+#include <unistd.h>
 
-#include "harness/config/entrants.hpp"
+#include <algorithm>
+#include <cstdlib>
+
 #include "harness/core/registry.hpp"
-#include "harness/gate/roster.hpp"
+#include "harness/core/text.hpp"
+#include "harness/gate/git.hpp"
 
 namespace bench {
 namespace {
+
+namespace fs = std::filesystem;
+
+bool is_program(const fs::path& file) {
+  std::error_code absent;
+  return fs::is_regular_file(file, absent) && access(file.c_str(), X_OK) == 0;
+}
+
+bool is_on_path(const std::string& name) {
+  const char* const path = std::getenv("PATH");
+  return path != nullptr && std::ranges::any_of(split(path, ':'), [&](const fs::path& folder) {
+           return is_program(folder / name);
+         });
+}
+
+bool is_plugin_file(const std::string& name) {
+  std::error_code absent;
+  return is_plugin_source(name) && fs::is_regular_file(PluginSource::parse(name).file, absent);
+}
+
+/// Of the first file that the command line names. A plug-in may not have been built yet.
+fs::path first_folder(const GateRequest& request) {
+  for (const Names* names : {&request.configs, &request.workloads, &request.selection.plugins}) {
+    for (const std::string& name : *names) {
+      if (names == &request.workloads && is_workload_name(name)) continue;
+      std::error_code absent;
+      fs::path place = fs::absolute(name);
+      while (!fs::is_directory(place, absent)) place = place.parent_path();
+      return fs::canonical(place);
+    }
+  }
+  return fs::current_path();
+}
+
+UsageError unknown_baseline(const std::string& name, const std::optional<fs::path>& repository) {
+  const std::string start = "--baseline '" + name + "' is no file, folder or program";
+  if (!repository)
+    return UsageError(start + ", and this is no git repository: " + why_no_git_root());
+  if (is_shallow(*repository)) {
+    return UsageError(
+        start +
+        ", and no commit of this shallow clone. Fetch it, as with `git fetch "
+        "--depth=1 origin BRANCH` and --baseline FETCH_HEAD, or clone in full "
+        "(`git fetch --unshallow`; fetch-depth: 0 on GitHub, GIT_DEPTH: 0 on GitLab)");
+  }
+  return UsageError(
+      fmt::format("{}, and no commit of {}. `git branch --all` lists the branches, "
+                  "and `git fetch origin BRANCH` brings another",
+                  start, repository->string()));
+}
+
+}  // namespace
 
 bool has_workload(const std::string& name) {
   return std::ranges::any_of(registry().workloads(),
                              [&](const Workload* known) { return known->info().name == name; });
 }
 
-}  // namespace
-
-Baseline::Baseline(const std::string& file, Catalog& catalog, Names& workloads,
-                   const Selection& options) {
-  if (is_plugin_source(file)) {
-    take_plugin(file, catalog, workloads);
-  } else {
-    // A bare name means the file here before it means a program on the PATH.
-    take_executable(std::filesystem::exists(file) ? std::filesystem::absolute(file).string() : file,
-                    catalog, workloads, options);
-  }
+bool is_workload_name(const std::string& argument) {
+  std::error_code absent;
+  return has_workload(argument) ||
+         (argument.find_first_of("./") == std::string::npos && !fs::is_directory(argument, absent));
 }
 
-void Baseline::take_plugin(const std::string& source, Catalog& catalog, Names& workloads) {
-  kernels_ = catalog.plugins().kernels_in(source, catalog.first_flags(workloads));
-  const Implementation& first = kernels_.front();
-  for (const std::string& workload : workloads) {
-    require_plugin_of({registry().workload(workload).info().name}, first, source);
-  }
-  if (!first.workload.empty()) workloads = {first.workload};
+bool is_shipped(const Implementation& implementation) {
+  return implementation.origin == Implementation::Origin::peer ||
+         implementation.worker_command.empty();
 }
 
-void Baseline::take_executable(const std::string& file, const Catalog& catalog, Names& workloads,
-                               const Selection& options) {
-  roster_ = read_roster(file);
-  const bool takes_all = workloads.empty() && catalog.suite().empty() &&
-                         catalog.configured_workloads().empty() && options.inputs.empty();
-  const bool takes_built_ins = options.impls.empty() && options.plugins.empty();
-  for (const Implementation& theirs : roster_) {
-    if (has_workload(theirs.workload)) {
-      if (offers_impl(theirs.workload, theirs.name)) continue;
-      registry().add(theirs);
-      lent_.insert(&registry().implementation(theirs.workload, theirs.name));
-    } else if ((takes_all || has(workloads, theirs.workload)) &&
-               theirs.origin == Implementation::Origin::built_in &&
-               (takes_built_ins || has(options.impls, theirs.name) ||
-                has(options.impls, theirs.device))) {
-      orphans_.push_back(theirs);
+fs::path candidate_root(const GateRequest& request) {
+  const fs::path folder = first_folder(request);
+  return git_root(folder).value_or(folder);
+}
+
+std::optional<fs::path> candidate_repository(const GateRequest& request) {
+  const std::optional<fs::path> root = git_root(first_folder(request));
+  return root ? root : git_root(fs::current_path());
+}
+
+std::unique_ptr<Baseline> open_baseline(const GateRequest& request) {
+  const std::string& name = request.baselines.front();
+  if (request.baselines.size() > 1 && !std::ranges::all_of(request.baselines, is_plugin_source)) {
+    throw UsageError(
+        "only plug-ins can be given as several --baseline; gate once against each of " +
+        join(request.baselines, ", "));
+  }
+  if (request.baselines.size() == 1 && !is_plugin_file(name) && !is_program(name)) {
+    const std::optional<fs::path> repository = candidate_repository(request);
+    const std::optional<std::string> commit =
+        repository ? commit_named(*repository, name) : std::nullopt;
+    std::error_code absent;
+    const bool is_folder = fs::is_directory(name, absent);
+    if (commit && is_folder) {
+      throw UsageError(fmt::format(
+          "--baseline {0} is both a folder and a git ref; write ./{0} for the folder, or {0}~0",
+          name));
+    }
+    if (commit || is_folder) return tree_baseline(request, commit);
+    if (!is_plugin_source(name) && !fs::exists(name, absent) && !is_on_path(name)) {
+      throw unknown_baseline(name, repository);
     }
   }
-  const std::size_t dropped = std::erase_if(workloads, [&](const std::string& name) {
-    return std::ranges::count(orphans_, name, &Implementation::workload) > 0;
-  });
-  only_orphans_ = dropped > 0 && workloads.empty();
-}
-
-Pairing Baseline::pairing_for(const Entrant& entrant) const {
-  const Implementation* const ours = entrant.implementation;
-  Pairing pairing{.candidate = lent_.contains(ours) ? nullptr : ours,
-                  .tolerance = entrant.tolerance};
-  for (const Implementation& theirs : kernels_) {
-    const std::string kernel = kernel_of(theirs);
-    if (kernels_.size() == 1 || kernel == kernel_of(*ours) || kernel == ours->name) {
-      pairing.baseline = &theirs;
-    }
+  if (request.build) {
+    throw UsageError("--build is for a git ref or a folder, and --baseline " + name + " is a file");
   }
-  for (const Implementation& theirs : roster_) {
-    if (theirs.workload == ours->workload && theirs.name == ours->name) pairing.baseline = &theirs;
-  }
-  return pairing;
+  return is_plugin_source(name) ? plugin_baseline(request) : executable_baseline(request);
 }
 
 }  // namespace bench

@@ -1,40 +1,96 @@
+// What `--baseline` names, and how its implementations are paired with the candidate's.
 #pragma once
 
-#include <set>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/config/catalog.hpp"
 #include "harness/config/names.hpp"
 #include "harness/gate/comparison.hpp"
+#include "harness/load/loader.hpp"
 
 namespace bench {
 
-/// What `--baseline` names: another bench, paired by name, or a plug-in, paired with everything.
-/// The kernels of a plug-in that has several are paired by their names.
+/// The command line, before any file that it names is read.
+struct GateRequest {
+  Names baselines;
+  /// A shell command for the root of each tree.
+  std::optional<std::string> build;
+  /// Names, files and folders.
+  Names workloads;
+  Names configs;
+  Selection selection;
+  Toolchain toolchain;
+  std::function<Extensions(const Toolchain&, const Selection&)> extensions_for;
+};
+
+/// One comparison to make.
+struct Match {
+  /// Within its case.
+  std::size_t entrant = 0;
+  Pairing pairing;
+  /// As `--baseline` named it.
+  std::string baseline;
+  /// For the verdict's message: how the sides differ, besides in their code.
+  Names remarks;
+  /// Set if no change could ever make this match `slower`. Alone, such matches pass no gate.
+  std::string why_moot;
+  /// Set if there is nothing to run.
+  std::string why_skipped;
+};
+
+struct GatePlan {
+  std::vector<Case> cases;
+  /// For each case.
+  std::vector<std::vector<Match>> matches;
+  /// What only the baseline has.
+  std::vector<Comparison> removed;
+};
+
+struct Commit {
+  std::string id;
+  bool is_dirty = false;
+};
+
 class Baseline {
  public:
-  /// Adjusts `workloads` and the registry, so that selecting cases also finds what only the
-  /// baseline has. Throws UsageError.
-  Baseline(const std::string& file, Catalog& catalog, Names& workloads, const Selection& options);
+  virtual ~Baseline() = default;
 
-  Pairing pairing_for(const Entrant& entrant) const;
+  /// Selects the candidate's cases and pairs them. The plan points into `catalog` and this object.
+  /// `workloads` are the names that the request's stand for.
+  virtual GatePlan plan(Catalog& catalog, Names workloads) = 0;
 
-  /// The selected implementations of workloads that only the baseline has.
-  const std::vector<Implementation>& orphans() const { return orphans_; }
-  /// Whether nothing else is selected.
-  bool only_orphans() const { return only_orphans_; }
-
- private:
-  void take_plugin(const std::string& source, Catalog& catalog, Names& workloads);
-  void take_executable(const std::string& file, const Catalog& catalog, Names& workloads,
-                       const Selection& options);
-
-  std::vector<Implementation> kernels_;
-  std::vector<Implementation> roster_;
-  std::set<const Implementation*> lent_;
-  std::vector<Implementation> orphans_;
-  bool only_orphans_ = false;
+  /// Only trees have commits.
+  virtual std::optional<Commit> commit() const { return std::nullopt; }
+  virtual std::optional<Commit> candidate_commit() const { return std::nullopt; }
+  /// The options that name the baseline of a match again.
+  virtual Names words_for(const Match& match) const { return {"--baseline", match.baseline}; }
 };
+
+/// Comes before the candidate's configs are read, since it may build what they name. `request` must
+/// outlive the result. Throws UsageError.
+std::unique_ptr<Baseline> open_baseline(const GateRequest& request);
+
+/// Another bench, paired by the names of implementations.
+std::unique_ptr<Baseline> executable_baseline(const GateRequest& request);
+/// Plug-ins, each paired with its namesake, or else with every implementation of its workload.
+std::unique_ptr<Baseline> plugin_baseline(const GateRequest& request);
+/// Another version of the candidate's tree: `commit` of its repository, or else a folder.
+std::unique_ptr<Baseline> tree_baseline(const GateRequest& request,
+                                        const std::optional<std::string>& commit);
+
+bool has_workload(const std::string& name);
+/// Whether a WORKLOAD argument is a name, as against a file or a folder.
+bool is_workload_name(const std::string& argument);
+/// Whether it comes with bench, as against from the user's files.
+bool is_shipped(const Implementation& implementation);
+
+/// Where the candidate's tree starts: its git root, else the folder of the first file named.
+std::filesystem::path candidate_root(const GateRequest& request);
+/// The repository whose refs `--baseline` can name.
+std::optional<std::filesystem::path> candidate_repository(const GateRequest& request);
 
 }  // namespace bench

@@ -40,15 +40,9 @@ std::string fault_text(const char* side, Status status, const std::string& messa
   return fmt::format("{} {}: {}", side, to_string(status), message);
 }
 
-/// The commit that corrects or extends a kernel must be able to pass. Any other baseline that does
-/// not work would leave the gate open for good.
-bool gives_way(const Implementation& baseline, Status status) {
-  return baseline.origin != Implementation::Origin::plugin &&
-         (status == Status::wrong || status == Status::unsupported);
-}
-
-void add_remark(Comparison& comparison, const std::string& remark) {
-  comparison.message += (comparison.message.empty() ? "" : "; ") + remark;
+bool is_excused(Status status, Excuse excuse) {
+  if (status == Status::crashed) return excuse == Excuse::other_question;
+  return excuse != Excuse::none && (status == Status::wrong || status == Status::unsupported);
 }
 
 void time_sides(PreparedCase& prepared, const Pairing& pairing, const DuelTerms& terms,
@@ -119,6 +113,10 @@ Comparison blank_comparison(const Case& which, const Entrant& entrant) {
           .threshold = which.settings.threshold};
 }
 
+void add_remark(Comparison& comparison, const std::string& remark) {
+  comparison.message += (comparison.message.empty() ? "" : "; ") + remark;
+}
+
 GateRule rule_for(const Case& which, std::size_t comparisons) {
   GateRule rule{.threshold = which.settings.threshold, .comparisons = comparisons};
   rule.budget_s = which.settings.budget_s.value_or(rule.budget_s);
@@ -145,14 +143,8 @@ void compare(const Case& which, std::optional<PreparedCase>& prepared, const Pai
     throw Unsupported(candidate.message);
   }
   if (baseline.status != Status::ok) {
-    const bool is_new =
-        pairing.baseline == nullptr || gives_way(*pairing.baseline, baseline.status);
-    conclude(is_new ? GateVerdict::added : GateVerdict::inconclusive, "baseline", baseline);
-    if (pairing.baseline == nullptr &&
-        pairing.candidate->origin == Implementation::Origin::plugin) {
-      comparison.message += "; to gate a plug-in, give its older file as --baseline";
-    }
-    return;
+    const bool is_new = pairing.baseline == nullptr || is_excused(baseline.status, pairing.excuse);
+    return conclude(is_new ? GateVerdict::added : GateVerdict::inconclusive, "baseline", baseline);
   }
 
   DuelTerms terms = terms_for(theirs, ours, pairing.tolerance);

@@ -30,9 +30,10 @@ std::string roster_text() {
 
 std::vector<Implementation> read_roster(const std::string& executable) {
   const auto refuse = [&](std::string_view why) {
-    return UsageError(
-        fmt::format("--baseline takes a bench executable or a plug-in file, and {} is neither: {}",
-                    executable, why));
+    return UsageError(fmt::format(
+        "a file as --baseline is a bench executable or a plug-in, and {} is neither: {}. "
+        "For a git ref of the same name, write NAME~0",
+        executable, why));
   };
   ProgramOutput output;
   try {

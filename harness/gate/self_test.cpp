@@ -16,8 +16,10 @@ void run_trial(const Subject& subject, std::vector<SelfTestTally>& tallies) {
   const auto [which, entrant] = subject;
   std::optional<PreparedCase> prepared;
   for (SelfTestTally& tally : tallies) {
-    const Pairing pairing{entrant->implementation, entrant->implementation, entrant->tolerance,
-                          1 + tally.percent_slower / 100.0};
+    const Pairing pairing{.baseline = entrant->implementation,
+                          .candidate = entrant->implementation,
+                          .tolerance = entrant->tolerance,
+                          .handicap = 1 + tally.percent_slower / 100.0};
     Comparison comparison;
     const Stopwatch watch;
     compare(*which, prepared, pairing, rule_for(*which, 1), comparison);

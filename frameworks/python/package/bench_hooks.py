@@ -19,8 +19,9 @@ def main(path: str) -> None:
     if sys.version_info[:2] < OLDEST_PYTHON:
         return refuse("needs Python 3.10 or later: name one with --python")
     # Only now, since an older Python cannot read them.
-    from bench_plugin import packages
+    from bench_plugin import other_tree, packages
 
+    other_tree.enter()
     try:
         from bench_workload.server import serve
     except ModuleNotFoundError as error:

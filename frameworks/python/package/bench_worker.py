@@ -17,11 +17,12 @@ def main(library_file: str, plugin_file: str, *options: str) -> int:
         reason = "needs Python 3.10 or later: name one with --python"
         return ctypes.CDLL(library_file).bench_refuse(UNAVAILABLE, reason.encode())
     # Only now, since an older Python cannot read them.
-    from bench_plugin import abi, packages
+    from bench_plugin import abi, other_tree, packages
     from bench_plugin.host import Host
     from bench_plugin.source import LoadError, Source
 
     faulthandler.enable()
+    other_tree.enter()
     library = abi.load(library_file)
     try:
         kernel = options[options.index("--kernel") + 1] if "--kernel" in options else None

@@ -1,5 +1,7 @@
 """The gate from end to end. Nothing here depends on speed: gate_rule_test.cpp scripts the times."""
 
+import json
+import shutil
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -73,6 +75,45 @@ def test_what_neither_side_can_run_is_no_pass(bench):
     assert "unavailable on both sides" in done.err
 
 
+def test_what_could_not_run_is_stored_and_in_every_report(bench, tmp_path):
+    cases = [
+        {"workload": "cosine", "impl": "serial", "set": {"count": 10**12}},
+        {"workload": "elementwise", "impl": "serial", "set": {"rows": 4}, "threshold": WIDE[1]},
+    ]
+    (tmp_path / "suite.json").write_text(json.dumps({"cases": cases}))
+    bench("gate", "--config", "suite.json", "--baseline", bench.path, code=3)
+    stored = bench("report", "--json").json
+    assert [result["verdict"] for result in stored["results"]] == ["skipped", "same"]
+    assert stored["verdict"] == "incomplete"
+    for form in ("table", "md", "html", "csv", "junit"):
+        assert "unsupported on both sides" in bench("report", "--format", form).out
+
+
+def test_a_gate_that_could_never_compare_is_no_pass(bench):
+    bench("new", "plugin", "knn", "--lang", "c", "-o", "mine.c")
+    words = (*SMALL, *WIDE, "--plugin", "mine.c", "--baseline", bench.path)
+    assert gate(bench, *words, code=3)["mine"]["verdict"] == "skipped"
+    assert gate(bench, *words, "--impl", "serial", code=0)["mine"]["verdict"] == "added"
+
+
+def test_every_baseline_file_and_every_case_counts(bench, tmp_path):
+    for workload, name in [("knn", "a"), ("cosine", "b"), ("cosine", "c")]:
+        bench("new", "plugin", workload, "--lang", "c", "-o", f"{name}.c")
+        shutil.copy(tmp_path / f"{name}.c", tmp_path / f"{name}_old.c")
+    sizes = (*SMALL[1:], "--set", "count=9", "--budget", 0, "--json")
+
+    def pairs(plugins, baselines, code):
+        words = [f"--plugin={name}.c" for name in plugins]
+        words += [f"--baseline={name}.c" for name in baselines]
+        results = bench("gate", *words, *sizes, code=code).json["results"]
+        return [(result["impl"], result["baseline"], result["verdict"]) for result in results]
+
+    timed = [("a", "a_old.c", "inconclusive"), ("b", "b.c", "inconclusive")]
+    assert pairs("ab", ["a_old", "b"], 4) == timed
+    assert pairs("ab", ["a_old", "b", "c"], 1) == [*timed, ("c", "c.c", "removed")]
+    assert pairs("ab", ["a_old"], 3) == [timed[0], ("b", "a_old.c", "skipped")]
+
+
 def test_plugins_of_one_name_are_paired(bench, tmp_path):
     for folder in ("old", "new"):
         (tmp_path / folder).mkdir()
@@ -95,8 +136,9 @@ def test_the_self_test_counts_verdicts(bench):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ([], "--baseline FILE or --self-test"),
-        (["--baseline", "absent"], "cannot start 'absent'"),
+        ([], "--baseline or --self-test"),
+        (["--baseline", "absent"], "'absent' is no file, folder or program"),
+        (["--baseline", "bench", "--baseline", "old.c"], "only plug-ins"),
         (["--baseline", "/bin/true"], "is neither"),
         (["--baseline", "bench", "--threshold", "0.03"], "percent sign"),
     ],

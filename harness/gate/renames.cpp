@@ -1,0 +1,62 @@
+#include "harness/gate/renames.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <fstream>
+#include <set>
+#include <utility>
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+using WordSet = std::set<std::string>;
+
+/// Empty for a file too large to be a config or a plug-in's source.
+WordSet words_in(const fs::path& file) {
+  constexpr std::uintmax_t kLargestBytes = 1 << 20;
+  std::error_code unreadable;
+  if (fs::file_size(file, unreadable) > kLargestBytes) return {};
+  WordSet words;
+  std::string word;
+  std::ifstream stream(file);
+  for (char letter = 0; stream.get(letter);) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_') {
+      word += letter;
+    } else if (!word.empty()) {
+      words.insert(std::exchange(word, {}));
+    }
+  }
+  return words;
+}
+
+double share_in_common(const WordSet& ours, const WordSet& theirs) {
+  const double common =
+      std::ranges::count_if(ours, [&](const std::string& word) { return theirs.contains(word); });
+  return common / static_cast<double>(std::max<std::size_t>({1, ours.size(), theirs.size()}));
+}
+
+}  // namespace
+
+std::optional<fs::path> former_name(const fs::path& file, const OtherTree& tree) {
+  const WordSet ours = words_in(file);
+  std::optional<fs::path> best;
+  double best_share = 0.5;
+  fs::recursive_directory_iterator walk(tree.baseline(),
+                                        fs::directory_options::skip_permission_denied);
+  for (const fs::directory_entry& entry : walk) {
+    const fs::path& theirs = entry.path();
+    if (theirs.filename() == ".git" || theirs == tree.candidate()) walk.disable_recursion_pending();
+    if (theirs.extension() != file.extension()) continue;
+    std::error_code absent;
+    if (fs::exists(tree.candidate() / theirs.lexically_relative(tree.baseline()), absent)) continue;
+    const double share = share_in_common(ours, words_in(theirs));
+    if (share < best_share) continue;
+    best = theirs;
+    best_share = share;
+  }
+  return best;
+}
+
+}  // namespace bench
