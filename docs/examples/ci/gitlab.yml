@@ -1,23 +1,29 @@
-# Gates each merge request against its base. Include it from .gitlab-ci.yml.
+# Gates each merge request against its base. Include it from your repository's .gitlab-ci.yml.
 bench:
   image: debian:12
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-  parallel: 2
   variables:
     GIT_DEPTH: "0"
+    BENCH_URL: https://github.com/OWNER/bench.git # Where you got bench, and which version.
+    BENCH_VERSION: main
+  cache:
+    key: bench
+    paths: [.bench]
+    when: always
   script:
-    - apt-get update -qq && apt-get install -y -qq git
-    - git worktree add /tmp/base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
-    - /tmp/base/scripts/bench --version
+    - apt-get update -qq && apt-get install -y -qq git g++ cmake python3-numpy
+    - rm -rf .bench-source
+    - git clone --quiet --depth 1 --branch "$BENCH_VERSION" "$BENCH_URL" .bench-source
+    - .bench-source/scripts/install .bench
     - >
-      scripts/bench gate --baseline /tmp/base/build/bin/bench
-      --config configs/suites/smoke.json --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
-      --label "$CI_COMMIT_SHA" --db "shard-$CI_NODE_INDEX.db" --report gate.xml
+      .bench/bin/bench gate --config bench/suite.json --baseline "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+      --build "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build"
+      --threads 1 --report gate.md --report gate.xml
   allow_failure:
     exit_codes: 4 # Inconclusive: shown as a warning, not as a pass.
   artifacts:
     when: always
-    paths: [shard-*.db]
+    paths: [gate.md]
     reports:
       junit: gate.xml
