@@ -1,6 +1,6 @@
 # A folder here is a workload, or code that several share. Its files register themselves.
 bench_library(workloads REGISTERS OPTIMISED SUBFOLDERS
-  LINK bench_core bench_cpu bench_data bench_define $<TARGET_NAME_IF_EXISTS:bench_cuda>)
+  LINK bench_core bench_cpu bench_data bench_define bench_search $<TARGET_NAME_IF_EXISTS:bench_cuda>)
 
 if(NOT BENCH_HAS_CUDA)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */cuda_naive.cu */cuda_fused.cu)

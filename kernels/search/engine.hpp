@@ -21,6 +21,8 @@ class Engine {
  public:
   explicit Engine(const CorpusShape& shape, const Options& chosen)
       : corpus(shape), options(chosen) {}
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
   virtual void build(const Table& rows, void* stream) = 0;

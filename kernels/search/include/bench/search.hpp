@@ -10,7 +10,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace bench::search {
 
@@ -19,6 +21,10 @@ namespace bench::search {
 enum class Metric { euclidean, cosine, dot };
 
 enum class Scalar { f16, f32, f64 };
+
+/// Of float or double.
+template <class T>
+inline constexpr Scalar kScalarOf = std::is_same_v<T, double> ? Scalar::f64 : Scalar::f32;
 
 /// Row-major points without gaps, in the memory of the index's device.
 struct Table {
@@ -62,7 +68,7 @@ struct Options {
   /// limit.
   double max_launch_ms = 0;
   /// Takes this path, by the name that Index::path gives, wherever it can do the search.
-  std::string_view path;
+  std::string path;
 };
 
 /// Where a search writes, in the memory of the index's device. Only `ids` is required.
@@ -103,6 +109,9 @@ class Index {
 
  private:
   std::unique_ptr<Engine> engine_;
+  const void* built_from_ = nullptr;
+  std::int64_t reserved_queries_ = 0;
+  std::int64_t reserved_k_ = 0;
 };
 
 }  // namespace bench::search

@@ -5,19 +5,20 @@
 #include <cstdint>
 
 #include "kernels/cpu/memory.hpp"
-#include "workloads/search/cpu/codes.hpp"
-#include "workloads/search/cpu/filter.hpp"
+#include "kernels/search/cpu/codes.hpp"
+#include "kernels/search/cpu/filter.hpp"
 
 namespace bench::search::cpu {
 
 /// One thread's means to encode.
 template <class T>
 struct Coder {
-  explicit Coder(std::int64_t dim) : scratch(encoder_scratch(dim)), words(kGroupSize * dim) {}
+  explicit Coder(std::int64_t dim) : scratch(encoder_scratch(dim)), words(kGroupSize * dim), gained(kGroupSize * dim) {}
 
   Encoder<T> encode = choose_encoder<T>();
   bench::cpu::Buffer<float> scratch;
   bench::cpu::Buffer<Word> words;
+  bench::cpu::Buffer<T> gained;
 };
 
 class CodedRows {
@@ -47,6 +48,9 @@ class CodedRows {
             .rows = static_cast<int>(round_up(rows.count, kGroupSize))};
   }
 
+  /// Set by whoever has encoded every group.
+  bool is_encoded = false;
+
  private:
   Coding coding_;
   std::int64_t count_;
@@ -55,6 +59,7 @@ class CodedRows {
   bench::cpu::Buffer<Terms> terms_;
 };
 
+template <class T>
 class CodedQueries {
  public:
   CodedQueries(const Filter& filter, std::int64_t capacity, std::int64_t dim)
@@ -62,10 +67,10 @@ class CodedQueries {
         width_(filter.panel_width),
         word_count_(coding_.words(dim)),
         panels_(ceil_div(capacity, width_)),
-        words_(panels_.size() * width_ * word_count_) {}
+        words_(panels_.size() * width_ * word_count_),
+ gains_(panels_.size() * width_) {}
 
   /// Lanes beyond `range` are absent.
-  template <class T>
   void encode(std::int64_t index, const Points<T>& queries, Range range, const Frame<T>& frame,
               Coder<T>& coder) {
     Panel& panel = panels_[index];
@@ -76,7 +81,10 @@ class CodedQueries {
       const Range group = {range.first + first,
                            std::clamp<std::int64_t>(range.count - first, 0, lanes)};
       Terms terms[kGroupSize];
-      coder.encode(queries, group, frame, coding_, coder.scratch.data(), coder.words.data(), terms);
+      T* const gains = &gains_[index * width_ + first];
+      std::fill_n(gains, lanes, 1);
+      const Points<T> points = frame.by_product ? gained(queries, group, frame, gains, coder) : queries;
+      coder.encode(points, {frame.by_product ? 0 : group.first, group.count}, frame, coding_, coder.scratch.data(), coder.words.data(), terms);
       for (int i = 0; i < lanes; ++i) {
         panel.bias[first + i] = terms[i].bias;
         panel.slack[first + i] = terms[i].slack;
@@ -87,8 +95,21 @@ class CodedQueries {
   }
 
   const Panel& operator[](std::int64_t index) const { return panels_[index]; }
+  /// By lane: what a query was multiplied by before it was encoded, and so must its distances be.
+  const T* gains(std::int64_t index) const { return &gains_[index * width_]; }
 
  private:
+  static Points<T> gained(const Points<T>& queries, Range group, const Frame<T>& frame, T* gains,
+                          Coder<T>& coder) {
+    for (std::int64_t i = 0; i < group.count; ++i) {
+      const T* const query = queries[group.first + i];
+      const T gain = gains[i] = frame.gain_of(query);
+      std::transform(query, query + queries.dim, &coder.gained[i * queries.dim],
+                     [gain](T value) { return value * gain; });
+    }
+    return {coder.gained.data(), queries.dim};
+  }
+
   void transpose(const Word* points, int lanes, Word* target) const {
     for (std::int64_t word = 0, width = width_; word < word_count_; ++word, target += width) {
       for (int i = 0; i < kGroupSize && i < lanes; ++i) target[i] = points[i * word_count_ + word];
@@ -100,6 +121,7 @@ class CodedQueries {
   std::int64_t word_count_;
   bench::cpu::Buffer<Panel> panels_;
   bench::cpu::Buffer<Word> words_;
+  bench::cpu::Buffer<T> gains_;
 };
 
 }  // namespace bench::search::cpu

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "workloads/search/cpu/task.hpp"
+#include "kernels/search/cpu/task.hpp"
 
 namespace bench::search::cpu {
 
@@ -19,7 +19,7 @@ class Schedule {
 
   std::int64_t parts() const { return parts_; }
   /// True if several threads may work for one query.
-  bool shares_queries() const { return parts_ > 1 || sizes_.among == Among::other_rows; }
+  bool shares_queries() const { return parts_ > 1 || sizes_.pairs == Pairs::others; }
 
   /// The chunks that a block of queries must meet, in an order that leaps about: in the order of
   /// sorted data, each chunk would beat all before it.

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "workloads/search/cpu/tiles-inl.hpp"
+#include "kernels/search/cpu/tiles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {

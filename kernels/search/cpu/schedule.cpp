@@ -1,11 +1,11 @@
-#include "workloads/search/cpu/schedule.hpp"
+#include "kernels/search/cpu/schedule.hpp"
 
 #include <algorithm>
 #include <numbers>
 #include <numeric>
 
 #include "kernels/math.hpp"
-#include "workloads/search/cpu/filter.hpp"
+#include "kernels/search/cpu/filter.hpp"
 
 namespace bench::search::cpu {
 namespace {
@@ -49,8 +49,8 @@ Range Schedule::block(std::int64_t index) const {
 Schedule::Tour Schedule::tour(Range queries) const {
   // Rows that take offers too must not be met by all threads at once, nor before they have a limit.
   // So there each block starts with its own rows.
-  const std::int64_t first_row = sizes_.among == Among::other_rows ? queries.first : 0;
-  return {sizes_.among == Among::any_row ? sizes_.rows : queries.end(), chunk_size_, first_row};
+  const std::int64_t first_row = sizes_.pairs == Pairs::others ? queries.first : 0;
+  return {sizes_.pairs == Pairs::all ? sizes_.rows : queries.end(), chunk_size_, first_row};
 }
 
 Schedule::Tour::Tour(std::int64_t rows, std::int64_t chunk_size, std::int64_t first_row)

@@ -3,22 +3,18 @@
 #include <cstdint>
 #include <functional>
 
-namespace bench::search::cpu {
+#include "bench/search.hpp"
 
-/// The rows that a query may find.
-enum class Among {
-  any_row,
-  /// For these two the queries are the rows themselves.
-  earlier_rows,
-  other_rows,
-};
+namespace bench::search::cpu {
 
 struct Sizes {
   std::int64_t rows;
   std::int64_t queries;
   std::int64_t dim;
   std::int64_t k;
-  Among among = Among::any_row;
+  Pairs pairs = Pairs::all;
+  /// The distance of a pair is then -2 q.x, in place of |q - x|^2.
+  bool by_product = false;
 };
 
 /// Row-major points whose squared distances do not overflow.
@@ -50,6 +46,8 @@ struct Task {
   Points<T> queries;
   /// [query][k], nearest first, with kNoRow for those that do not exist.
   std::int64_t* neighbors;
+  /// The same, with infinity for kNoRow. May be null.
+  T* distances;
   /// Told of queries whose neighbours are written, by the thread that has them in its cache. A
   /// query may come up twice.
   std::function<void(Range queries)> on_found;

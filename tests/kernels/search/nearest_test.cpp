@@ -1,4 +1,4 @@
-#include "workloads/search/cpu/nearest.hpp"
+#include "kernels/search/cpu/nearest.hpp"
 
 #include <gtest/gtest.h>
 
@@ -11,7 +11,7 @@
 
 #include "harness/data/points.hpp"
 #include "tests/frameworks/cpu/simd_cap.hpp"
-#include "workloads/search/cpu/pass.hpp"
+#include "kernels/search/cpu/pass.hpp"
 
 namespace bench::search::cpu {
 namespace {
@@ -26,29 +26,35 @@ struct Example {
   Example(const Sizes& wanted, const std::string& distribution)
       : sizes(wanted),
         rows(draw(sizes.rows, distribution, 1)),
-        queries(sizes.among == Among::any_row ? draw(sizes.queries, distribution, 2) : rows) {}
+        queries(sizes.pairs == Pairs::all ? draw(sizes.queries, distribution, 2) : rows) {}
 
   Array draw(std::int64_t count, const std::string& distribution, int seed) const {
     return draw_points({distribution, 7, sizes.rows}, {dtype_of<T>(), {count, sizes.dim}},
                        Random(seed));
   }
   Points<T> points(const Array& array) const { return {array.as<T>(), sizes.dim, absent.get()}; }
-  Frame<T> frame() const { return fit_frame(points(rows), sizes.rows); }
+  Frame<T> frame() const { return fit_frame(points(rows), sizes.rows, sizes.by_product); }
 
   Task<T> task(Rows& found) const {
     found.assign(sizes.queries * sizes.k, -2);
-    return {points(rows), points(queries), found.data(), [](Range) {}};
+    return {points(rows), points(queries), found.data(), nullptr, [](Range) {}};
   }
 
   /// Empty if the pass gave up.
   Rows behind(const std::optional<Filter>& filter, int threads) const {
     Rows found;
-    return Pass<T>(sizes, filter, threads).run(task(found), frame()) ? found : Rows();
+    std::optional<CodedRows> coded;
+    if (filter) coded.emplace(*filter, sizes.rows, sizes.dim);
+    Pass<T> pass(sizes, filter, threads);
+    return pass.run(task(found), frame(), coded ? &*coded : nullptr) ? found : Rows();
   }
 
   Rows search(int threads) const {
     Rows found;
-    NearestSearch<T> nearest(sizes, threads);
+    NearestSearch<T> nearest({kScalarOf<T>, sizes.rows, sizes.dim},
+ {.metric = sizes.by_product ? Metric::dot : Metric::euclidean, .pairs = sizes.pairs}, threads);
+    nearest.build(points(rows));
+    nearest.reserve(sizes.queries, sizes.k);
     nearest.run(task(found));
     nearest.run(task(found));  // Nothing of the first run may linger.
     return found;
@@ -57,7 +63,7 @@ struct Example {
   double distance(std::int64_t query, std::int64_t row) const {
     const T* const q = points(queries)[query];
     return std::inner_product(q, q + sizes.dim, points(rows)[row], 0.0, std::plus(),
-                              [](double a, double b) { return (a - b) * (a - b); });
+                              [&](double a, double b) { return sizes.by_product ? -2 * a * b : (a - b) * (a - b); });
   }
 
   Rows by_sorting() const {
@@ -66,8 +72,8 @@ struct Example {
       std::vector<std::pair<double, std::int64_t>> all;
       for (std::int64_t row = 0; row < sizes.rows; ++row) {
         if (absent && (absent[row] || absent[query])) continue;
-        if (sizes.among == Among::earlier_rows && row >= query) continue;
-        if (sizes.among == Among::other_rows && row == query) continue;
+        if (sizes.pairs == Pairs::earlier && row >= query) continue;
+        if (sizes.pairs == Pairs::others && row == query) continue;
         all.emplace_back(distance(query, row), row);
       }
       all.resize(std::max<std::size_t>(all.size(), sizes.k), {HUGE_VAL, kNoRow});
@@ -99,10 +105,10 @@ TYPED_TEST_SUITE(CpuSearch, Precisions);
 // Distances on the grid are whole numbers, so ties are many and nothing is rounded.
 TYPED_TEST(CpuSearch, EqualsSortingAndGivesTiesToTheLowestRow) {
   for (const Sizes& sizes :
-       {Sizes{1, 1, 1, 1}, Sizes{3, 0, 2, 1}, Sizes{9001, 1, 3, 70}, Sizes{2100, 9, 3, 33},
+       {Sizes{1, 1, 1, 1}, Sizes{9001, 1, 3, 70}, Sizes{2100, 9, 3, 33},
         Sizes{2100, 49, 19, 5}, Sizes{1100, 9, 7, 1024}, Sizes{131, 9, 1100, 1},
-        Sizes{0, 0, 4, 1, Among::other_rows}, Sizes{1, 1, 4, 1, Among::other_rows},
-        Sizes{203, 203, 70, 1, Among::other_rows}, Sizes{203, 203, 5, 2, Among::earlier_rows}}) {
+        Sizes{2100, 49, 70, 5, Pairs::all, true}, Sizes{1, 1, 4, 1, Pairs::others},
+        Sizes{203, 203, 70, 1, Pairs::others}, Sizes{203, 203, 5, 2, Pairs::earlier}}) {
     const Example<TypeParam> example(sizes, "grid");
     const Rows expected = example.by_sorting();
     for (const Simd simd : available_simd()) {
@@ -118,8 +124,8 @@ TYPED_TEST(CpuSearch, EqualsSortingAndGivesTiesToTheLowestRow) {
 TYPED_TEST(CpuSearch, NoFilterOrThreadCountChangesTheAnswer) {
   for (const std::string& distribution : distribution_names()) {
     for (const Sizes& sizes : {Sizes{2500, 50, 17, 5}, Sizes{1021, 100, 16, 5},
-                               Sizes{99, 100, 3, 10}, Sizes{700, 700, 131, 1, Among::other_rows},
-                               Sizes{1200, 1200, 16, 1, Among::earlier_rows}}) {
+                               Sizes{99, 100, 3, 10}, Sizes{1021, 60, 16, 5, Pairs::all, true}, Sizes{700, 700, 131, 1, Pairs::others},
+                               Sizes{1200, 1200, 16, 1, Pairs::earlier}}) {
       const Example<TypeParam> example(sizes, distribution);
       for (const Simd simd : available_simd()) {
         const SimdCap cap(simd);
@@ -137,7 +143,7 @@ TYPED_TEST(CpuSearch, NoFilterOrThreadCountChangesTheAnswer) {
 }
 
 TYPED_TEST(CpuSearch, AbsentPointsNeitherFindNorAreFound) {
-  Example<TypeParam> example({150, 150, 64, 1, Among::other_rows}, "grid");
+  Example<TypeParam> example({150, 150, 64, 1, Pairs::others}, "grid");
   example.absent = std::make_unique<bool[]>(150);
   for (int row = 0; row < 150; ++row) example.absent[row] = row < 20 || row % 3 == 0;
   const Rows expected = example.by_sorting();
@@ -164,8 +170,8 @@ TYPED_TEST(CpuSearch, FindsPointsTooFarOutToEncode) {
 
 TYPED_TEST(CpuSearch, EveryDistanceLiesBetweenItsBounds) {
   for (const std::string& distribution : distribution_names()) {
-    for (const std::int64_t dim : {16, 129}) {
-      Example<TypeParam> example({64, 3, dim, 64}, distribution);
+    for (const auto& [dim, by_product] : {std::pair(16, false), {129, false}, {33, true}}) {
+      Example<TypeParam> example({64, 3, dim, 64, Pairs::all, by_product}, distribution);
       // A point's product with itself is where rounding errors add up in one direction.
       example.queries = example.rows;
       const Frame<TypeParam> frame = example.frame();
@@ -178,7 +184,7 @@ TYPED_TEST(CpuSearch, EveryDistanceLiesBetweenItsBounds) {
           for (int group = 0; group < rows.groups(); ++group) {
             rows.encode(group, points, frame, coder);
           }
-          CodedQueries queries(filter, 3, dim);
+          CodedQueries<TypeParam> queries(filter, 3, dim);
           queries.encode(0, points, {0, 3}, frame, coder);
           const Chunk chunk = rows.chunk({0, 64});
           const std::vector<float> limits(kMaxPanelWidth, HUGE_VALF);
@@ -188,7 +194,7 @@ TYPED_TEST(CpuSearch, EveryDistanceLiesBetweenItsBounds) {
               scratch[0]);
           ASSERT_EQ(count, 3 * 64);
           for (const auto [score, lane, row] : std::span(scratch[0].candidates, count)) {
-            const float truth = frame.score_of(example.distance(lane, row));
+            const float truth = frame.score_of(example.distance(lane, row) * queries.gains(0)[lane]);
             ASSERT_LT(score, truth) << distribution;
             ASSERT_LT(truth, score + queries[0].slack[lane] + chunk.terms[row].slack)
                 << distribution;

@@ -9,8 +9,8 @@
 #include <cstdint>
 
 #include "kernels/math.hpp"
-#include "workloads/search/cpu/frame.hpp"
-#include "workloads/search/cpu/task.hpp"
+#include "kernels/search/cpu/frame.hpp"
+#include "kernels/search/cpu/task.hpp"
 
 namespace bench::search::cpu {
 

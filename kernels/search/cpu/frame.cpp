@@ -1,4 +1,4 @@
-#include "workloads/search/cpu/frame.hpp"
+#include "kernels/search/cpu/frame.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,16 @@ namespace bench::search::cpu {
 namespace {
 
 constexpr std::int64_t kSampleRows = 128;
+
+/// The square of a scale must be a normal number too.
+template <class T>
+constexpr int kLargestShift = std::numeric_limits<T>::max_exponent / 2 - 4;
+
+/// The power of two that brings a positive value near 1.
+template <class T>
+T scale_for(T magnitude) {
+  return std::ldexp(T{1}, -std::clamp(std::ilogb(magnitude), -kLargestShift<T>, kLargestShift<T>));
+}
 
 template <class T>
 struct Sampled {
@@ -45,7 +55,20 @@ void sort_by_extent(std::vector<Sampled<T>>& sample, const std::vector<T>& point
 }  // namespace
 
 template <class T>
-Frame<T> fit_frame(const Points<T>& rows, std::int64_t count) {
+T Frame<T>::gain_of(const T* query) const {
+  T magnitude = 0;
+#pragma omp simd reduction(max : magnitude)
+  for (std::size_t i = 0; i < centre.size(); ++i) {
+    magnitude = std::max(magnitude, std::abs(query[i]));
+  }
+  magnitude *= scale;
+  // A query that is like the rows stays near their centre.
+  const bool is_alike = magnitude > T{0.25} && magnitude < 8;
+  return is_alike || magnitude == 0 ? 1 : scale_for(magnitude);
+}
+
+template <class T>
+Frame<T> fit_frame(const Points<T>& rows, std::int64_t count, bool by_product) {
   const std::int64_t taken = std::min(count, kSampleRows);
   std::vector<Sampled<T>> sample;
   sample.reserve(taken);
@@ -53,20 +76,18 @@ Frame<T> fit_frame(const Points<T>& rows, std::int64_t count) {
   sort_by_extent(sample, mean_of(sample, rows.dim));
   sample.resize(taken - taken / 8);
 
-  Frame<T> frame{.centre = mean_of(sample, rows.dim)};
+  Frame<T> frame{.centre = mean_of(sample, rows.dim), .by_product = by_product};
   T magnitude = 0;
   for (std::int64_t i = 0; i < rows.dim; ++i) {
     magnitude = std::max({magnitude, std::abs(frame.centre[i]), std::abs(sample.back().values[i])});
   }
-  // The square of the scale must be a normal number too.
-  constexpr int kLimit = std::numeric_limits<T>::max_exponent / 2 - 4;
-  if (magnitude > 0) {
-    frame.scale = std::ldexp(T{1}, -std::clamp(std::ilogb(magnitude), -kLimit, kLimit));
-  }
+  if (magnitude > 0) frame.scale = scale_for(magnitude);
   return frame;
 }
 
-template Frame<float> fit_frame(const Points<float>&, std::int64_t);
-template Frame<double> fit_frame(const Points<double>&, std::int64_t);
+template struct Frame<float>;
+template struct Frame<double>;
+template Frame<float> fit_frame(const Points<float>&, std::int64_t, bool);
+template Frame<double> fit_frame(const Points<double>&, std::int64_t, bool);
 
 }  // namespace bench::search::cpu

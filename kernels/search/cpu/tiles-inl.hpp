@@ -9,7 +9,7 @@
 
 #include <limits>
 
-#include "workloads/search/cpu/products-inl.hpp"
+#include "kernels/search/cpu/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {

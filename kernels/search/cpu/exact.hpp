@@ -1,13 +1,13 @@
-// The distances that decide: sums of squared differences of the caller's own values, in their
+// The distances that decide: sums of squared differences, or of products, in the points' own
 // precision. A pair gets the same sum whichever way it comes here.
 #pragma once
 
 #include <span>
 
-#include "workloads/search/cpu/filter.hpp"
-#include "workloads/search/cpu/frame.hpp"
-#include "workloads/search/cpu/queues.hpp"
-#include "workloads/search/cpu/task.hpp"
+#include "kernels/search/cpu/filter.hpp"
+#include "kernels/search/cpu/frame.hpp"
+#include "kernels/search/cpu/queues.hpp"
+#include "kernels/search/cpu/task.hpp"
 
 namespace bench::search::cpu {
 
@@ -15,7 +15,8 @@ namespace bench::search::cpu {
 template <class T>
 struct ExactJob {
   const Task<T>& task;
-  Among among;
+  Pairs pairs;
+  bool by_product;
   Range queries;
   Range rows;
   Queues<T>& queues;
@@ -23,11 +24,12 @@ struct ExactJob {
 
 template <class T>
 struct Exact {
+  T (*measure)(const ExactJob<T>& job, std::int64_t query, std::int64_t row);
   /// Offers every pair.
   void (*scan)(const ExactJob<T>& job);
   /// Offers the candidates that may still win. Returns how many were measured in vain.
   int (*rerank)(const ExactJob<T>& job, std::span<const Candidate> candidates,
-                const Frame<T>& frame);
+                const Frame<T>& frame, const T* gains);
 };
 
 template <class T>

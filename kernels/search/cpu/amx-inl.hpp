@@ -7,7 +7,7 @@
 #define BENCH_SEARCH_CPU_AMX_INL
 #endif
 
-#include "workloads/search/cpu/tiles-inl.hpp"
+#include "kernels/search/cpu/tiles-inl.hpp"
 
 #if HWY_TARGET == HWY_AVX3
 HWY_BEFORE_NAMESPACE();

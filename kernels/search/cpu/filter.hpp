@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "workloads/search/cpu/codes.hpp"
+#include "kernels/search/cpu/codes.hpp"
 
 namespace bench::search::cpu {
 

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "kernels/cpu/memory.hpp"
-#include "workloads/search/cpu/coded_points.hpp"
-#include "workloads/search/cpu/exact.hpp"
-#include "workloads/search/cpu/filter.hpp"
-#include "workloads/search/cpu/queues.hpp"
-#include "workloads/search/cpu/schedule.hpp"
+#include "kernels/search/cpu/coded_points.hpp"
+#include "kernels/search/cpu/exact.hpp"
+#include "kernels/search/cpu/filter.hpp"
+#include "kernels/search/cpu/queues.hpp"
+#include "kernels/search/cpu/schedule.hpp"
 
 namespace bench::search::cpu {
 
@@ -19,14 +19,15 @@ class Pass {
  public:
   Pass(const Sizes& sizes, const std::optional<Filter>& filter, int threads);
 
-  /// False if it gave up, because the filter let too much through.
-  bool run(const Task<T>& task, const Frame<T>& frame);
+  /// False if it gave up, because the filter let too much through. `rows` are the filter's, and
+  /// are encoded here if they are not yet.
+  bool run(const Task<T>& task, const Frame<T>& frame, CodedRows* rows);
 
  private:
   /// Queries in progress: all of them if threads share queries, else one thread's block.
   struct Batch {
     Queues<T> queues;
-    std::optional<CodedQueries> codes;
+    std::optional<CodedQueries<T>> codes;
   };
   struct Workspace {
     Coder<T> coder;
@@ -36,6 +37,7 @@ class Pass {
   struct Context {
     const Task<T>& task;
     const Frame<T>& frame;
+    const CodedRows* rows;
     Batch& batch;
     Workspace& workspace;
   };
@@ -52,7 +54,6 @@ class Pass {
   int panel_width_;
   Schedule schedule_;
   Exact<T> exact_ = choose_exact<T>();
-  std::optional<CodedRows> rows_;
   std::vector<Batch> batches_;
   std::vector<Workspace> workspaces_;
   /// Pairs that the filter has ruled out and not yet spent on letting others through in vain.

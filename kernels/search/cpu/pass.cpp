@@ -1,4 +1,4 @@
-#include "workloads/search/cpu/pass.hpp"
+#include "kernels/search/cpu/pass.hpp"
 
 #include <omp.h>
 
@@ -19,15 +19,15 @@ Range piece_of(Range whole, std::int64_t first, std::int64_t size) {
 }
 
 double pairs_of(const Sizes& sizes) {
-  return (sizes.among == Among::any_row ? 1.0 : 0.5) * sizes.rows * sizes.queries;
+  return (sizes.pairs == Pairs::all ? 1.0 : 0.5) * sizes.rows * sizes.queries;
 }
 
-/// Fills `count` limits; those beyond `queries` admit nothing.
+/// Fills `count` limits; those beyond `queries` admit nothing. Null `gains` are all 1.
 template <class T>
-void read_limits(const Queues<T>& queues, Range queries, const Frame<T>& frame, int count,
-                 float* limits) {
+void read_limits(const Queues<T>& queues, Range queries, const Frame<T>& frame, const T* gains, int count,
+ float* limits) {
   for (int i = 0; i < queries.count; ++i) {
-    limits[i] = frame.score_of(queues.worst(queries.first + i));
+    limits[i] = frame.score_of(queues.worst(queries.first + i) * (gains ? gains[i] : 1));
   }
   std::fill(limits + queries.count, limits + count, 0.0F);
 }
@@ -51,22 +51,21 @@ Pass<T>::Pass(const Sizes& sizes, const std::optional<Filter>& filter, int threa
   for (int i = 0; i < threads; ++i) {
     workspaces_.push_back({Coder<T>(sizes.dim), bench::cpu::Buffer<FilterScratch>(1)});
   }
-  if (filter) rows_.emplace(*filter, sizes.rows, sizes.dim);
 }
 
 template <class T>
-bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame) {
+bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame, CodedRows* rows) {
   credit_ = static_cast<std::int64_t>(kAdvance * pairs_of(sizes_));
   given_up_ = false;
   const bool shared = schedule_.shares_queries();
   const Range all = {0, sizes_.queries};
   const std::int64_t blocks = schedule_.blocks();
-  const std::int64_t groups = rows_ ? rows_->groups() : 0;
+  const std::int64_t groups = rows != nullptr && !rows->is_encoded ? rows->groups() : 0;
 
 #pragma omp parallel num_threads(workspaces_.size())
   {
     const int thread = omp_get_thread_num();
-    const Context context = {task, frame, batches_[shared ? 0 : thread], workspaces_[thread]};
+    const Context context = {task, frame, rows, batches_[shared ? 0 : thread], workspaces_[thread]};
     if (shared) {
 #pragma omp for schedule(static) nowait
       for (std::int64_t first = 0; first < all.count; first += panel_width_) {
@@ -75,7 +74,7 @@ bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame) {
     }
 #pragma omp for schedule(guided, 4)
     for (std::int64_t group = 0; group < groups; ++group) {
-      rows_->encode(group, task.rows, frame, context.workspace.coder);
+      rows->encode(group, task.rows, frame, context.workspace.coder);
     }
     // Part by part, so that threads read the same rows and write to different queues.
 #pragma omp for schedule(dynamic)
@@ -96,6 +95,7 @@ bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame) {
       }
     }
   }
+  if (rows != nullptr) rows->is_encoded = true;
   return !has_given_up();
 }
 
@@ -121,7 +121,7 @@ void Pass<T>::search(const Context& context, Range block, std::int64_t part) {
     for (std::int64_t first = block.first; first < block.end(); first += panel_width_) {
       const Range panel = piece_of(block, first, panel_width_);
       Range rows = chunk;
-      if (sizes_.among != Among::any_row) {
+      if (sizes_.pairs != Pairs::all) {
         rows.count = std::min(rows.count, panel.end() - rows.first);
       }
       if (rows.count <= 0) continue;
@@ -137,45 +137,52 @@ void Pass<T>::search(const Context& context, Range block, std::int64_t part) {
 template <class T>
 int Pass<T>::meet(const Context& context, Range panel, Range rows) {
   auto& [queues, codes] = context.batch;
-  const ExactJob<T> job = {context.task, sizes_.among, panel, rows, queues};
+  const ExactJob<T> job = {context.task, sizes_.pairs, sizes_.by_product, panel, rows, queues};
   if (!filter_) {
     exact_.scan(job);
     return 0;
   }
-  const Chunk chunk = rows_->chunk(rows);
-  const bool is_mutual = sizes_.among == Among::other_rows;
+  const Chunk chunk = context.rows->chunk(rows);
+  const std::int64_t index = (panel.first - queues.first()) / panel_width_;
+  const bool is_mutual = sizes_.pairs == Pairs::others;
   float query_limits[kMaxPanelWidth];
   float row_limits[kMaxChunkRows];
-  read_limits(queues, panel, context.frame, panel_width_, query_limits);
-  if (is_mutual) read_limits(queues, rows, context.frame, chunk.rows, row_limits);
+  read_limits(queues, panel, context.frame, codes->gains(index), panel_width_, query_limits);
+  if (is_mutual) read_limits<T>(queues, rows, context.frame, nullptr, chunk.rows, row_limits);
   const std::int64_t findable =
-      sizes_.among == Among::any_row ? chunk.rows : panel.first - rows.first;
+      sizes_.pairs == Pairs::all ? chunk.rows : panel.first - rows.first;
 
   FilterScratch& scratch = context.workspace.scratch[0];
   const std::size_t count =
-      filter_->run({.panel = (*codes)[(panel.first - queues.first()) / panel_width_],
+      filter_->run({.panel = (*codes)[index],
                     .chunk = chunk,
                     .word_count = filter_->rows.words(sizes_.dim),
                     .k = sizes_.k,
                     .query_limits = query_limits,
                     .row_limits = is_mutual ? row_limits : nullptr,
                     .findable_rows = findable,
-                    .is_only_chunk = sizes_.among == Among::any_row && rows.count == sizes_.rows},
+                    .is_only_chunk = sizes_.pairs == Pairs::all && rows.count == sizes_.rows},
                    scratch);
   for (std::uint64_t lanes = scratch.ranks.proven; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
-    std::int64_t* const neighbors = context.task.neighbors + (panel.first + lane) * sizes_.k;
+    const std::int64_t query = panel.first + lane;
+    std::int64_t* const neighbors = context.task.neighbors + query * sizes_.k;
     for (std::int64_t i = 0; i < sizes_.k; ++i) neighbors[i] = scratch.ranks.rows[i][lane];
-    queues.bypass(panel.first + lane);
+    for (std::int64_t i = 0; context.task.distances != nullptr && i < sizes_.k; ++i) {
+      context.task.distances[query * sizes_.k + i] = exact_.measure(job, query, neighbors[i]);
+    }
+    queues.bypass(query);
   }
-  return exact_.rerank(job, {scratch.candidates, count}, context.frame);
+  return exact_.rerank(job, {scratch.candidates, count}, context.frame, codes->gains(index));
 }
 
 template <class T>
 void Pass<T>::finish(const Context& context, Range queries) {
   if (has_given_up()) return;
   for (std::int64_t query = queries.first; query < queries.end(); ++query) {
-    context.batch.queues.finish(query, context.task.neighbors + query * sizes_.k);
+    T* const distances = context.task.distances;
+    context.batch.queues.finish(query, context.task.neighbors + query * sizes_.k,
+                                distances == nullptr ? nullptr : distances + query * sizes_.k);
   }
   context.task.on_found(queries);
 }

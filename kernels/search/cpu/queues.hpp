@@ -6,13 +6,12 @@
 #include <thread>
 
 #include "kernels/cpu/memory.hpp"
-#include "workloads/search/cpu/task.hpp"
+#include "kernels/search/cpu/task.hpp"
 
 namespace bench::search::cpu {
 
 template <class T>
 struct Neighbor {
-  /// Squared.
   T distance;
   std::int64_t row;
 
@@ -61,8 +60,9 @@ class Queues {
   /// Marks a query that got its answer without its queue.
   void bypass(std::int64_t query) { head_of(query).is_bypassed = true; }
 
-  /// Writes the k rows, nearest first, unless the query was bypassed. The queue is spent.
-  void finish(std::int64_t query, std::int64_t* rows) {
+  /// Writes the k rows, nearest first, and any `distances`, unless the query was bypassed. The
+  /// queue is spent.
+  void finish(std::int64_t query, std::int64_t* rows, T* distances) {
     const Head& head = head_of(query);
     if (head.is_bypassed) return;
     Neighbor<T>* const entries = entries_of(query);
@@ -72,6 +72,10 @@ class Queues {
       std::sort(entries, entries + kept);
     }
     for (std::int64_t i = 0; i < k_; ++i) rows[i] = i < head.size ? entries[i].row : kNoRow;
+    if (distances == nullptr) return;
+    for (std::int64_t i = 0; i < k_; ++i) {
+      distances[i] = i < head.size ? entries[i].distance : std::numeric_limits<T>::infinity();
+    }
   }
 
  private:

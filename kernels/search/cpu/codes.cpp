@@ -1,4 +1,4 @@
-#include "workloads/search/cpu/codes.hpp"
+#include "kernels/search/cpu/codes.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -7,10 +7,10 @@
 #include "kernels/cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "workloads/search/cpu/codes.cpp"
+#define HWY_TARGET_INCLUDE "kernels/search/cpu/codes.cpp"
 #include <hwy/foreach_target.h>
 
-#include "workloads/search/cpu/vectors-inl.hpp"
+#include "kernels/search/cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {
@@ -61,6 +61,20 @@ HWY_INLINE float squared_norm(const float* values, std::int64_t dim) {
   return sum_of_lanes(sum);
 }
 
+/// Of a point where it stands, in the frame's scale.
+template <class T>
+HWY_INLINE float uncentred_norm(const T* point, std::int64_t dim, const Frame<T>& frame) {
+  const hn::ScalableTag<T> d;
+  const Vector<T> scale = hn::Set(d, frame.scale);
+  Vector<T> sum = hn::Zero(d);
+  for (std::int64_t i = 0; i < dim; i += kLanes<T>) {
+    const Vector<T> value =
+        scale * (i + kLanes<T> <= dim ? hn::LoadU(d, point + i) : load_tail(point + i, dim - i));
+    sum = hn::MulAdd(value, value, sum);
+  }
+  return static_cast<float>(sum_of_lanes(sum));
+}
+
 /// Overwrites the start of `values` with their bytes. Returns the squared norm of what was lost.
 HWY_INLINE float round_to_bytes(float* values, std::int64_t dim, Coding coding, Terms& terms) {
   const hn::ScalableTag<float> d;
@@ -109,19 +123,22 @@ void encode(const Points<T>& points, Range group, const Frame<T>& frame, Coding 
     float* const values = scratch + i * stride;
     const bool is_absent = i >= group.count || points.is_absent(group.first + i);
     const float norm = squared_norm(values, dim);
-    if (is_absent || norm > kLargestSquaredNorm) {
+    // -2 q.x = |q - x|^2 - |q|^2 - |x|^2
+    const float own =
+        frame.by_product && !is_absent ? uncentred_norm(points[group.first + i], dim, frame) : 0;
+    if (is_absent || norm + own > kLargestSquaredNorm) {
       std::fill_n(values, word_count, 0.0F);
       terms[i] = is_absent ? kAbsent : kFarOut;
       continue;
     }
-    float slack = rounding * norm + underflow;
+    float slack = rounding * (norm + own) + underflow;
     if (coding.range != 0) {
       const float lost = round_to_bytes(values, dim, coding, terms[i]);
       std::fill(reinterpret_cast<char*>(values) + dim, reinterpret_cast<char*>(values + word_count),
                 0);
       slack += kTypicalError * norm + (2 + 1 / kTypicalError) * lost;
     }
-    terms[i].bias = (norm - slack) / 2;
+    terms[i].bias = (norm - own - slack) / 2;
     terms[i].slack = slack;
   }
   for (int i = 0; i < kGroupSize; ++i) {

@@ -40,6 +40,42 @@ HWY_INLINE auto sum_of_lanes(V vector) {
   return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), vector));
 }
 
+struct AddProduct {
+  template <class V>
+  HWY_INLINE V operator()(V sum, V a, V b) const {
+    return hn::MulAdd(a, b, sum);
+  }
+};
+
+struct AddSquaredDifference {
+  template <class V>
+  HWY_INLINE V operator()(V sum, V a, V b) const {
+    return hn::MulAdd(a - b, a - b, sum);
+  }
+};
+
+/// A sum over the values of two points. `add` must add nothing for two zeros.
+template <class T, class Add>
+HWY_INLINE T sum_of_terms(const T* a, const T* b, std::int64_t dim, Add add) {
+  const hn::ScalableTag<T> d;
+  constexpr int kStep = kLanes<T>;
+  Vector<T> sum = hn::Zero(d);
+  std::int64_t i = 0;
+  if (dim >= 4 * kStep) {
+    Vector<T> sums[4] = {sum, sum, sum, sum};  // Hides the latency of the additions.
+    for (; i + 4 * kStep <= dim; i += 4 * kStep) {
+      HWY_UNROLL(4) for (int part = 0; part < 4; ++part) {
+        const std::int64_t at = i + part * kStep;
+        sums[part] = add(sums[part], hn::LoadU(d, a + at), hn::LoadU(d, b + at));
+      }
+    }
+    sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+  for (; i + kStep <= dim; i += kStep) sum = add(sum, hn::LoadU(d, a + i), hn::LoadU(d, b + i));
+  if (i < dim) sum = add(sum, load_tail(a + i, dim - i), load_tail(b + i, dim - i));
+  return sum_of_lanes(sum);
+}
+
 }  // namespace bench::search::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

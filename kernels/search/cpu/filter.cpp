@@ -1,4 +1,4 @@
-#include "workloads/search/cpu/filter.hpp"
+#include "kernels/search/cpu/filter.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,11 +6,11 @@
 #include "kernels/cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "workloads/search/cpu/filter.cpp"
+#define HWY_TARGET_INCLUDE "kernels/search/cpu/filter.cpp"
 #include <hwy/foreach_target.h>
 
-#include "workloads/search/cpu/amx-inl.hpp"
-#include "workloads/search/cpu/ranks-inl.hpp"
+#include "kernels/search/cpu/amx-inl.hpp"
+#include "kernels/search/cpu/ranks-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {

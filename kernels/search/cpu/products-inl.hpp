@@ -7,8 +7,8 @@
 #define BENCH_SEARCH_CPU_PRODUCTS_INL
 #endif
 
-#include "workloads/search/cpu/filter.hpp"
-#include "workloads/search/cpu/vectors-inl.hpp"
+#include "kernels/search/cpu/filter.hpp"
+#include "kernels/search/cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {

@@ -1,0 +1,22 @@
+# No unity build: Highway includes a file once for each instruction set.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp)
+if(BENCH_HAS_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu)
+endif()
+add_library(bench_search STATIC ${sources} ${cuda_sources})
+add_library(bench::search ALIAS bench_search)
+target_include_directories(bench_search PUBLIC include)
+target_link_libraries(bench_search
+  PUBLIC bench_kernels_cpu $<TARGET_NAME_IF_EXISTS:bench_kernels_cuda> PRIVATE bench_warnings)
+target_compile_options(bench_search PRIVATE -O3)
+if(NOT cuda_sources)
+  set_source_files_properties(index.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_SEARCH_WITHOUT_CUDA)
+endif()
+
+# What other programs link. It holds its own CUDA runtime, so they need neither that nor Highway.
+add_library(bench_search_shared SHARED $<TARGET_OBJECTS:bench_search>)
+set_target_properties(bench_search_shared PROPERTIES OUTPUT_NAME bench_search LINKER_LANGUAGE CXX)
+target_link_libraries(bench_search_shared PRIVATE bench_search)
+target_link_options(bench_search_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+install(TARGETS bench_search_shared LIBRARY DESTINATION lib/bench)
+configure_file(include/bench/search.hpp ${PROJECT_BINARY_DIR}/include/bench/search.hpp COPYONLY)
