@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "harness/core/added_params.hpp"
 #include "harness/core/text.hpp"
 
 namespace bench {
@@ -11,7 +12,7 @@ namespace {
 
 template <class Record>
 std::string path_of(const Record& record, const Params& data) {
-  Params settings = record.params;
+  Params settings = without_neutral_params(record.workload, record.params);
   if (record.device == "cpu") settings.set("threads", std::int64_t{record.threads});
   if (record.tolerance != 1) settings.set("tolerance", record.tolerance);
   if (record.cache) settings.set("cache", std::string(name_of(*record.cache)));

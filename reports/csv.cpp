@@ -79,7 +79,8 @@ Row result_row(const Standing& standing, const Run& run) {
               {"peak_memory_bytes", number(result.peak_memory_bytes)},
               {"gpu_clock_hz", number(result.gpu_clock_hz)},
               {"throttle_reasons", text(join(result.throttle_reasons, "; "))},
-              {"error_multiple", number(result.error_multiple)}});
+              {"error_multiple", number(result.error_multiple)},
+              {"path", text(result.path)}});
   return row;
 }
 

@@ -103,6 +103,7 @@ Json json_of(const Standing& row, const Run& run) {
                      {"status", to_string(result.status)},
                      {"message", result.message},
                      {"warnings", row.warnings},
+                     {"path", result.path.empty() ? Json() : Json(result.path)},
                      {"median_s", or_null(result.median_s)},
                      {"mean_s", or_null(mean_time(result))},
                      {"interval_s", json_of(result.interval_s)},

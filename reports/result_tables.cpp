@@ -34,6 +34,7 @@ std::vector<Table::Note> notes_on(const Standing& row) {
   }
   if (result.tolerance != 1) notes.push_back({tolerance_text(result.tolerance), Tone::doubtful});
   if (result.cache) notes.push_back({cache_text(*result.cache)});
+  if (!result.path.empty()) notes.push_back({"path " + result.path});
   if (row.is_tied) notes.push_back({"tied for fastest"});
   if (result.status == Status::ok && result.error_multiple && result.impl != "reference") {
     notes.push_back({fmt::format("error {:.3g}x the reference's", *result.error_multiple)});

@@ -49,7 +49,8 @@ class PluginKernel final : public Kernel {
              .threads = problem_.threads,
              .max_launch_ms = problem_.max_launch_ms,
              .explain = explain,
-             .context = this};
+             .context = this,
+             .set_path = set_path};
     if (plugin.setup != nullptr) require_ok(plugin.setup(&state_, &call_));
     if (on_gpu) gpu::wait_for_device();  // Set-up has no stream of ours to be ordered by.
   }
@@ -72,6 +73,8 @@ class PluginKernel final : public Kernel {
   void collect(const Call& /*call*/) override {
     if (collect_ != nullptr) require_ok(collect_(state_, &call_));
   }
+
+  std::string path() const override { return path_; }
 
  private:
   static std::vector<BenchArray> describe(ArraySpecs& specs, DLDevice device) {
@@ -117,6 +120,10 @@ class PluginKernel final : public Kernel {
 
   static void explain(const BenchCall* call, const char* reason) { owner(call).reason_ = reason; }
 
+  static void set_path(const BenchCall* call, const char* path) {
+    owner(call).path_ = path != nullptr ? path : "";
+  }
+
   static void publish(const BenchCall* call, const char* name, const DLTensor* tensor) {
     try {
       owner(call).running_->publish(name, view_of(*tensor));
@@ -146,6 +153,7 @@ class PluginKernel final : public Kernel {
   void* state_ = nullptr;
   const Call* running_ = nullptr;
   std::string reason_;
+  std::string path_;
   std::exception_ptr pending_;
 };
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "harness/core/added_params.hpp"
 #include "harness/core/error.hpp"
 
 namespace bench {
@@ -72,9 +73,12 @@ std::vector<Case> trials_of(const Case& base, const Implementation& implementati
       trials.push_back(*std::move(which));
     }
   };
+  const bool is_plugin = implementation.origin == Implementation::Origin::plugin;
   const auto add = [&](const Params& changes, std::optional<DType> precision) {
     Params params = defaults;
     for (const auto& [name, value] : changes) {
+      // A plug-in may be older than the parameter, so it meets only the values that the user sets.
+      if (is_plugin && is_added_param(base.workload->info().name, name)) continue;
       if (params.contains(name) && !is_chosen(base, name)) params.set(name, value);
     }
     for (const Params& path : on_every_path(base, implementation, params)) {

@@ -37,6 +37,8 @@ class Steps {
     // Only if all is right do the times reach the result.
     Result timed = found_.result;
     const Outcome outcome = attempt([&] { run_on_own_inputs(timed); });
+    // Other data may take another path, and a wrong answer is worth tracing to its own.
+    timed.path = found_.result.path = worker_->path();
     if (observe && !judge_.outputs().empty()) observe(judge_.outputs());
     if (outcome.status == Status::ok || outcome.status == Status::wrong)
       worker_->require_no_damage();

@@ -105,6 +105,7 @@ Worker::~Worker() = default;
 
 double Worker::set_up(const Problem& problem, const Settings& settings,
                       const SetUpOptions& options) {
+  path_.clear();
   if (greeting_.device == "cpu" && !is_confined_) confine(quiet_cpus(settings.threads));
   timeout_s_ = settings.timeout_s;
   array_allowance_s_ =
@@ -140,6 +141,7 @@ CallReport Worker::call(ClockMode mode, bool with_fingerprint) {
   const Json reply = ask(request);
   CallReport timing{protocol::decode_timing(reply)};
   if (reply.contains("fingerprint")) timing.fingerprint = reply["fingerprint"].get<std::uint64_t>();
+  path_ = reply.value("path", "");
   if (timing.seconds > timeout_s_) {
     throw Failure(Status::timeout,
                   fmt::format("a call took {}, and --timeout allows {}",

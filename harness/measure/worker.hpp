@@ -73,6 +73,9 @@ class Worker {
   /// Any other request that may make a call; see RequestHandler.
   nlohmann::ordered_json ask(const nlohmann::ordered_json& request);
 
+  /// What the kernel said of the latest `call`; see Kernel::path.
+  const std::string& path() const { return path_; }
+
   pid_t process_id() const;
   /// Keeps all its threads and children to these CPUs. Unless this comes first, `set_up` chooses
   /// as many as a CPU case has threads.
@@ -92,6 +95,7 @@ class Worker {
   struct Link;
   std::unique_ptr<Link> link_;
   Greeting greeting_;
+  std::string path_;
   bool fenced_;
   bool is_confined_ = false;
   double timeout_s_;

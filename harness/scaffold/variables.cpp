@@ -43,6 +43,18 @@ Variable array_variable(const std::string& name, const ArrayDeclaration& array, 
           converts};
 }
 
+/// An output that a parameter of its own name turns on. It is null while that is off.
+Variable optional_variable(const std::string& name, const ArrayDeclaration& array,
+                           Language language) {
+  Variable variable = array_variable(name, array, language);
+  if (language == Language::python) {
+    variable.value = fmt::format("outputs.get(\"{}\")", name);
+  } else if (language != Language::c) {
+    variable.value = fmt::format("call.has(\"{}\") ? {} : nullptr", name, variable.value);
+  }
+  return variable;
+}
+
 /// A size is taken from an array where possible, since `--input` may remove the parameter.
 std::optional<std::string> extent_named(const WorkloadInfo& workload, const std::string& name,
                                         Language language) {
@@ -89,7 +101,11 @@ std::vector<Variable> variables_of(const WorkloadInfo& workload, Language langua
     variable.name = identifier(variable.name, variables);
     variables.push_back(std::move(variable));
   };
-  for (const auto& [name, array] : workload.arrays) add(array_variable(name, array, language));
+  for (const auto& [name, array] : workload.arrays) {
+    const bool is_optional =
+        !workload.is_own() && std::ranges::count(workload.params, name, &ParamSpec::name) > 0;
+    add((is_optional ? optional_variable : array_variable)(name, array, language));
+  }
   for (const ParamSpec& param : workload.params) {
     if (param.name == "seed") continue;
     std::ranges::for_each(param_variables(workload, param, language), add);

@@ -1,5 +1,6 @@
 #include "harness/store/rows.hpp"
 
+#include "harness/core/added_params.hpp"
 #include "harness/store/json_columns.hpp"
 
 namespace bench {
@@ -38,6 +39,11 @@ std::vector<double> read_numbers(sql::Statement rows, std::string_view column) {
 
 /// The columns that results and comparisons share.
 template <class Record>
+sql::Value params_value(const Record& record) {
+  return to_column(without_neutral_params(record.workload, record.params));
+}
+
+template <class Record>
 Record read_case(const sql::Statement& row) {
   Record record;
   record.workload = row.text("workload");
@@ -45,7 +51,7 @@ Record read_case(const sql::Statement& row) {
   record.device = row.text("device");
   record.preset = row.text("preset");
   if (const auto name = row.maybe_text("precision")) record.precision = parse_dtype(*name);
-  record.params = params_from_column(row.text("params"));
+  record.params = with_neutral_params(record.workload, params_from_column(row.text("params")));
   record.threads = static_cast<int>(row.integer("threads"));
   record.tolerance = row.real("tolerance");
   if (const auto name = row.maybe_text("cache")) record.cache = cache_named(*name);
@@ -93,7 +99,7 @@ void insert_result(const sql::Connection& connection, std::int64_t run_id, std::
                   {"device", result.device},
                   {"preset", result.preset},
                   {"precision", precision_value(result.precision)},
-                  {"params", to_column(result.params)},
+                  {"params", params_value(result)},
                   {"threads", result.threads},
                   {"tolerance", result.tolerance},
                   {"status", to_string(result.status)},
@@ -123,6 +129,7 @@ void insert_result(const sql::Connection& connection, std::int64_t run_id, std::
                   {"calls", result.calls},
                   {"judged_calls", result.judged_calls},
                   {"knobs", result.knobs.empty() ? sql::Value() : to_column(result.knobs)},
+                  {"path", result.path.empty() ? sql::Value() : result.path},
                   {"placing", result.placing ? to_string(*result.placing) : sql::Value()}});
   insert_numbers(connection, "samples", id, result.samples_s);
   int input_position = 0;
@@ -153,6 +160,7 @@ Result read_result(const sql::Connection& connection, const sql::Statement& row)
   result.peak_memory_bytes = row.maybe_real("peak_memory_bytes");
   result.calls = maybe_integer(row, "calls");
   result.judged_calls = maybe_integer(row, "judged_calls");
+  result.path = row.maybe_text("path").value_or("");
   result.bytes = row.real("bytes");
   result.flops = row.real("flops");
   result.max_error = row.maybe_real("max_error");
@@ -184,7 +192,7 @@ void insert_comparison(const sql::Connection& connection, std::int64_t run_id,
                       {"device", comparison.device},
                       {"preset", comparison.preset},
                       {"precision", precision_value(comparison.precision)},
-                      {"params", to_column(comparison.params)},
+                      {"params", params_value(comparison)},
                       {"threads", comparison.threads},
                       {"tolerance", comparison.tolerance},
                       {"baseline", comparison.baseline},

@@ -34,6 +34,7 @@ constexpr AddedColumn kAddedColumns[] = {
     {"results", "error_multiple", "REAL"},
     {"results", "knobs", "TEXT"},
     {"results", "placing", "TEXT"},
+    {"results", "path", "TEXT"},
     {"comparisons", "cache", "TEXT"},
     {"comparisons", "baseline_commit", "TEXT"},
 };

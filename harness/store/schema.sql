@@ -57,6 +57,7 @@ CREATE TABLE results (
   error_multiple    REAL,            -- of the reference's own error, where bench derived the tolerance
   knobs             TEXT,            -- JSON object
   placing           TEXT,            -- only from bench tune: tried, tied or best
+  path              TEXT,            -- the algorithm that the implementation says it chose
   UNIQUE (run_id, position)
 );
 CREATE INDEX results_by_workload ON results (workload);

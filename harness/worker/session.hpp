@@ -43,6 +43,7 @@ class Session {
 
   /// The first sign that a call strayed outside its outputs, in words. Empty if there is none.
   std::string find_damage() const;
+  std::string path() const { return kernel_->path(); }
 
   /// The pieces of `call`, for tools that watch the implementation alone.
   Device& device() const { return device_; }

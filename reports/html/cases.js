@@ -104,7 +104,8 @@ function resultRow(result, scale) {
   ] : el("div.outcome", {}, statusBadge(result), el("span.message", {}, result.message));
   const remarks = [isTimed(result) && result.message, ...result.warnings].filter(Boolean);
   return el("div.result", { style: colourOf(result.impl) },
-    el("div.who", {}, implName(result.impl), termsNote(result)),
+    el("div.who", {}, implName(result.impl), termsNote(result),
+      result.path !== null && el("small", {}, `path ${result.path}`)),
     figures,
     el("div.error", {}, errorMeter(result)),
     remarks.map((text) => el("small.remark.doubt", {}, text)));

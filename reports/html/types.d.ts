@@ -68,6 +68,7 @@ interface Result extends Entry {
   is_fastest: boolean;
   is_tied: boolean;
   host_s: number | null;
+  path: string | null;
   peak_memory_bytes: number | null;
   gpu_clock_hz: number | null;
   first_call_s: number | null;

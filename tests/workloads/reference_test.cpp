@@ -76,7 +76,7 @@ using Rows = std::vector<std::int64_t>;
 
 TEST(KnnReference, AdmitsTiesInAnyOrderAndNothingFarther) {
   // Rows 0 and 1 tie; row 3 is farther than row 2 by about twice what the rule allows.
-  const Answered knn("knn", {{"k", 3}},
+  const Answered knn("knn", {{"k", 3}, {"scores", "on"}},
                      {{"train", array_of<float>({5, 1}, {1, -1, 2, 2 + 0x1p-18, 9})},
                       {"labels", array_of<std::int64_t>({5}, {2, 1, 0, 0, 0})},
                       {"queries", array_of<float>({1, 1}, {0})}});
@@ -88,6 +88,20 @@ TEST(KnnReference, AdmitsTiesInAnyOrderAndNothingFarther) {
   EXPECT_THAT(knn.with("neighbors", 0, Rows{0, 0, 2}, 1e9).message(), HasSubstr("already"));
   EXPECT_THAT(knn.with("neighbors", 2, Rows{5}).message(), HasSubstr("[0, 5)"));
   EXPECT_THAT(knn.with("predictions", 0, Rows{1}).message(), HasSubstr("expected 0"));
+}
+
+TEST(KnnReference, AllowsAProductMoreErrorThanASimilarity) {
+  // 34 u is about 2e-6. Row 0 beats row 1 by 6e-6 of |q| |x|, and row 2 by 1e-6.
+  const Arrays given = {{"train", array_of<float>({3, 2}, {0.006, 1e3, 0, 1e3, 0.005, 1e3})},
+                        {"queries", array_of<float>({1, 2}, {1, 0})}};
+  for (const auto& [metric, unit] : {std::pair("cosine", 1e-6F), {"dot", 1e-3F}}) {
+    const Answered knn("knn", {{"k", 1}, {"metric", metric}, {"scores", "on"}}, given);
+    knn.expect_every_element_is_checked();
+    EXPECT_TRUE(knn.with("neighbors", 0, Rows{2}).ok());
+    EXPECT_THAT(knn.with("neighbors", 0, Rows{1}).message(), StartsWith("neighbors"));
+    EXPECT_TRUE(knn.with<float>("scores", 0, {7 * unit}).ok());
+    EXPECT_THAT(knn.with<float>("scores", 0, {9 * unit}).message(), StartsWith("scores"));
+  }
 }
 
 TEST(CosineReference, HoldsMatchIdAndSimilarityToTheRule) {

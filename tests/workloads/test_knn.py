@@ -1,5 +1,8 @@
+import json
+
 import numpy as np
 import pytest
+from scripted_database import query
 
 LINE = np.float32([[0], [1], [2], [3]])
 
@@ -91,3 +94,67 @@ def test_queries_are_generated_to_fit_given_training_rows(files):
 def test_refusals_name_the_cause(files, changes, params, said):
     arrays = {"train": LINE, "queries": LINE} | changes
     assert said in files.refusal("knn", arrays, **({"k": 1} | params))
+
+
+@pytest.mark.parametrize(
+    "metric, neighbors, scores",
+    [
+        ("euclidean", [[2, 1, 3, 4, 0], [1, 2, 3, 4, 0]], [[1, 4, 9, 13, 45], [0, 1, 1, 9, 73]]),
+        ("cosine", [[2, 0, 1, 4, 3], [0, 1, 2, 3, 4]], [[1, 8 / 73**0.5, 0, 0, -1], [0] * 5]),
+        ("dot", [[0, 2, 1, 4, 3], [0, 1, 2, 3, 4]], [[16, 2, 0, 0, -2], [0] * 5]),
+    ],
+)
+def test_each_metric_has_its_order_and_its_scores(files, metric, neighbors, scores):
+    train = np.float32([[8, 3], [0, 0], [1, 0], [-1, 0], [0, 3]])
+    arrays = {"train": train, "queries": np.float32([[2, 0], [0, 0]])}
+    for out in files.outputs("knn", arrays, metric=metric, scores="on").values():
+        assert out["neighbors"].tolist() == neighbors
+        assert np.allclose(out["scores"], scores, rtol=0, atol=1e-6)
+
+
+def test_only_cosine_refuses_a_row_whose_norm_underflows(files):
+    arrays = {"train": LINE, "queries": np.float32([[1], [1e-25]])}
+    assert "1e-25 at row 1" in files.refusal("knn", arrays, k=1, metric="cosine")
+    assert "scores" not in files.outputs("knn", arrays, k=1, metric="dot")["serial"]
+
+
+def test_the_default_metric_and_scores_leave_a_case_its_old_name(bench):
+    done = bench.once("knn", "--impl", "openmp", "--sweep", "metric=euclidean,dot")
+    assert [result["params"]["metric"] for result in done.json["results"]] == ["euclidean", "dot"]
+    assert bench("report", "--json").json["results"] == done.json["results"]
+    [(plain,), (dot,)] = query(bench.folder / "bench.db", "SELECT params FROM results ORDER BY id")
+    assert json.loads(dot) == json.loads(plain) | {"metric": "dot"}
+    assert not {"metric", "scores"} & set(json.loads(plain))
+    exported = bench("report", "--format", "bmf").out
+    assert "metric=dot" in exported and "euclidean" not in exported
+
+
+def test_a_plugin_meets_only_the_metric_that_is_set(bench, tmp_path):
+    bench("new", "plugin", "knn", "-o", "mine.py")
+    with (tmp_path / "mine.py").open("a") as source:
+        source.write("    assert (metric, scores) == ('euclidean', None)\n")
+    bench("check", "knn", "--plugin", "mine.py", "--set", "train_size=40", "--set", "query_size=3")
+    bench("check", "knn", "--plugin", "mine.py", "--set", "metric=dot", "--alone", code=1)
+
+
+@pytest.mark.parametrize("file", ["mine.c", "mine.py"])
+def test_a_new_plugin_knows_every_metric(bench, file):
+    bench("new", "plugin", "knn", "-o", file)
+    sweeps = ("--sweep", "metric=euclidean,cosine,dot", "--sweep", "scores=off,on")
+    done = bench.once("knn", "--plugin", file, "--set", "query_size=9", *sweeps)
+    assert [result["status"] for result in done.json["results"]] == ["ok"] * 6
+
+
+@pytest.mark.parametrize(
+    "sizes, path",
+    [
+        (["query_size=3"], "brute_force"),
+        (["query_size=100"], "float_filter"),
+        (["query_size=48", "train_size=4000", "dim=64", "k=3"], "byte_filter"),
+    ],
+)
+def test_openmp_says_which_path_it_took(bench, sizes, path):
+    done = bench.once("knn", "--impl", "openmp", *(f"--set={size}" for size in sizes))
+    has_bytes = "baseline" not in done.json["run"]["machine"].values()
+    expected = path if has_bytes else path.replace("byte", "float")
+    assert done.results["openmp"]["path"] == expected

@@ -23,6 +23,12 @@ Params with_classes(std::int64_t classes, Params params) {
   return params;
 }
 
+Params with_scores(const std::string& metric, Params params) {
+  params.set("metric", metric);
+  params.set("scores", "on");
+  return params;
+}
+
 }  // namespace
 
 std::vector<Params> awkward_cases() {
@@ -53,6 +59,16 @@ std::vector<Params> awkward_cases() {
     cases.push_back(shape(1100, 140, 16, 5, distribution));
     cases.push_back(shape(2053, 20, 67, 12, distribution));
   }
+  for (const std::string metric : {"euclidean", "cosine", "dot"}) {
+    // A grid of few columns is full of zero vectors.
+    for (const Params& params :
+         {shape(3, 0, 2, 1), shape(300, 70, 2, 290, "grid"), shape(1024, 515, 16, 5, "uniform"),
+          shape(20'011, 3, 37, 10), shape(4099, 70, 128, 33, "outliers"),
+          shape(1100, 40, 33, 5, "far"), shape(700, 20, 19, 3, "huge"),
+          shape(700, 20, 19, 3, "tiny")}) {
+      cases.push_back(with_scores(metric, params));
+    }
+  }
   return cases;
 }
 
@@ -68,6 +84,8 @@ Params random_case(std::uint64_t seed) {
   params.set("classes", dice.size(1, 100));
   params.set("seed_train", dice.between(0, 999));
   params.set("seed_query", dice.between(1000, 1999));
+  params.set("metric", dice.one_of(std::vector<std::string>{"euclidean", "cosine", "dot"}));
+  params.set("scores", dice.one_of(std::vector<std::string>{"off", "on"}));
   return params;
 }
 

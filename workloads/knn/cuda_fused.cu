@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "frameworks/cuda/call_stream.hpp"
+#include "harness/core/error.hpp"
 #include "harness/core/registry.hpp"
 #include "workloads/knn/cuda_exact.hpp"
 #include "workloads/knn/cuda_resident.cuh"
@@ -44,6 +45,9 @@ class Fused final : public Kernel {
  public:
   explicit Fused(const Problem& problem) {
     const Sizes sizes = sizes_of(problem);
+    if (sizes.metric != Metric::euclidean || problem.outputs.contains("scores")) {
+      throw Unsupported("only the euclidean metric, without scores");
+    }
     const search::SearchShape shape{.rows = sizes.train_size,
                                     .queries = sizes.query_size,
                                     .dim = sizes.dim,

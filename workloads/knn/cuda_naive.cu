@@ -9,6 +9,7 @@
 #include "kernels/cuda/launch_limit.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/math.hpp"
+#include "workloads/knn/plain_distance.hpp"
 #include "workloads/knn/workload.hpp"
 
 namespace bench::knn {
@@ -47,11 +48,7 @@ __global__ void search_per_query(Data<T> data, Sizes sizes, Range queries, Range
   std::int64_t* nearest = data.neighbors + query * sizes.k;
 
   for (std::int64_t row = rows.first; row < rows.first + rows.count; ++row) {
-    T distance = 0;
-    for (std::int64_t column = 0; column < sizes.dim; ++column) {
-      const T difference = point[column] - data.train[row * sizes.dim + column];
-      distance += difference * difference;
-    }
+    const T distance = plain_distance(point, data.train + row * sizes.dim, sizes);
     if (row >= sizes.k && distance >= distances[sizes.k - 1]) continue;
     std::int64_t place = min(row, sizes.k - 1);
     for (; place > 0 && distance < distances[place - 1]; --place) {
@@ -64,11 +61,15 @@ __global__ void search_per_query(Data<T> data, Sizes sizes, Range queries, Range
 }
 
 template <class T>
-__global__ void vote_per_query(Data<T> data, std::int64_t k, Range queries) {
+__global__ void vote_per_query(Data<T> data, Sizes sizes, Range queries, const T* queues) {
   const std::int64_t offset = std::int64_t{blockIdx.x} * kThreads + threadIdx.x;
   if (offset >= queries.count) return;
   const std::int64_t query = queries.first + offset;
-  data.predictions[query] = vote(data.labels, data.neighbors + query * k, k);
+  const std::int64_t first = query * sizes.k;
+  data.predictions[query] = vote(data.labels, data.neighbors + first, sizes.k);
+  for (std::int64_t i = first; data.scores != nullptr && i < first + sizes.k; ++i) {
+    data.scores[i] = score_of(queues[i], sizes.metric);
+  }
 }
 
 template <class T>
@@ -94,7 +95,7 @@ class Naive final : public Kernel {
         search_per_query<<<blocks, kThreads, 0, stream>>>(data, sizes_, queries,
                                                           {first_row, row_count}, queues_.data());
       });
-      vote_per_query<<<blocks, kThreads, 0, stream>>>(data, sizes_.k, queries);
+      vote_per_query<<<blocks, kThreads, 0, stream>>>(data, sizes_, queries, queues_.data());
     });
     cuda::check(cudaGetLastError(), "launching the search");
   }
@@ -102,11 +103,12 @@ class Naive final : public Kernel {
  private:
   /// Of one training row that goes to the front of this many queues.
   cuda::Effort effort_per_row(double queries) const {
-    const double accesses = sizes_.dim + 4.0 * sizes_.k;
+    const double columns = (sizes_.metric == Metric::cosine ? 2.0 : 1.0) * sizes_.dim;
+    const double accesses = columns + 4.0 * sizes_.k;
     return {.instructions = 8 * queries * accesses,
             .f64_instructions = std::is_same_v<T, double> ? 2 * queries * accesses : 0,
             .bytes = cuda::kSectorBytes * queries * accesses,
-            .serial_loads = static_cast<double>(sizes_.dim + sizes_.k)};
+            .serial_loads = columns + sizes_.k};
   }
 
   Sizes sizes_;

@@ -12,7 +12,8 @@ class OpenMp final : public Kernel {
   explicit OpenMp(const Problem& problem)
       : sizes_(sizes_of(problem)),
         index_(search::kScalarOf<T>, sizes_.train_size, sizes_.dim,
-               {.threads = problem.threads,
+               {.metric = static_cast<search::Metric>(sizes_.metric),
+                .threads = problem.threads,
                 .copies_corpus = false,
                 .checks_values = false,
                 .is_searched_once = true}) {
@@ -23,7 +24,10 @@ class OpenMp final : public Kernel {
     const Data<T> data = data_of<T>(call);
     index_.build({data.train, sizes_.train_size, sizes_.dim});
     index_.search({data.queries, sizes_.query_size, sizes_.dim}, sizes_.k,
-                  {.ids = data.neighbors, .labels = data.labels, .votes = data.predictions});
+                  {.ids = data.neighbors,
+                   .scores = data.scores,
+                   .labels = data.labels,
+                   .votes = data.predictions});
   }
 
   std::string path() const override { return std::string(index_.path()); }

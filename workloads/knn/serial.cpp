@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "harness/core/registry.hpp"
+#include "workloads/knn/plain_distance.hpp"
 #include "workloads/knn/workload.hpp"
 
 namespace bench::knn {
@@ -21,20 +22,17 @@ class Serial final : public Kernel {
       std::int64_t* const neighbors = data.neighbors + query * sizes_.k;
       find_nearest(data.train, data.queries + query * sizes_.dim, neighbors);
       data.predictions[query] = vote(data.labels, neighbors);
+      for (std::int64_t rank = 0; data.scores != nullptr && rank < sizes_.k; ++rank) {
+        data.scores[query * sizes_.k + rank] = score_of(distances_[rank], sizes_.metric);
+      }
     }
   }
 
  private:
-  T squared_distance(const T* a, const T* b) const {
-    T sum = 0;
-    for (std::int64_t i = 0; i < sizes_.dim; ++i) sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sum;
-  }
-
   void find_nearest(const T* train, const T* query, std::int64_t* neighbors) {
     std::ranges::fill(distances_, std::numeric_limits<T>::infinity());
     for (std::int64_t row = 0; row < sizes_.train_size; ++row) {
-      const T distance = squared_distance(query, train + row * sizes_.dim);
+      const T distance = plain_distance(query, train + row * sizes_.dim, sizes_);
       if (distance >= distances_.back()) continue;
       // Stopping at an equal distance leaves the lower row in front.
       std::int64_t rank = sizes_.k - 1;

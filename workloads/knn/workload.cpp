@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "harness/core/added_params.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/data/numpy_random.hpp"
 #include "harness/data/vary.hpp"
@@ -7,6 +8,7 @@
 #include "workloads/knn/cases.hpp"
 #include "workloads/knn/reference.hpp"
 #include "workloads/support/search_params.hpp"
+#include "workloads/support/underflow.hpp"
 
 namespace bench::knn {
 namespace {
@@ -60,6 +62,7 @@ Array make_table(const Request& request, std::string_view name, std::string_view
   if (const Array* given = request.given.find(name)) {
     const double limit = largest_to_square(spec.dtype, 16.0 * spec.shape[1]);
     require_magnitudes(name, *given, limit, spec.dtype, NonFinite::refused);
+    if (metric_of(params) == Metric::cosine) refuse_underflow(name, *given, spec.dtype);
     return converted(*given, spec.dtype);
   }
   const std::int64_t seed = params.integer(seed_param);
@@ -80,6 +83,8 @@ Array make_labels(const Request& request) {
                        params.integer("train_size"));
 }
 
+bool has_scores(const Params& params) { return params.text("scores") == "on"; }
+
 WorkloadInfo declaration() {
   return {
       .name = "knn",
@@ -96,12 +101,21 @@ WorkloadInfo declaration() {
                  {.name = "seed_train", .help = "seed of train and labels", .max = kLargestSeed},
                  {.name = "seed_query", .help = "seed of queries", .max = kLargestSeed},
                  distribution_param(),
-                 tensor_cores_param()},
+                 tensor_cores_param(),
+                 {.name = "metric",
+                  .help = "what makes a row near",
+                  .kind = ParamSpec::Kind::text,
+                  .choices = {"euclidean", "cosine", "dot"}},
+                 {.name = "scores",
+                  .help = "whether the neighbours' scores are an output",
+                  .kind = ParamSpec::Kind::text,
+                  .choices = {"off", "on"}}},
       .arrays = {{"train", {Role::in, kFloat, {"train_size", "dim"}}},
                  {"labels", {Role::in, DType::i64, {"train_size"}}},
                  {"queries", {Role::in, kFloat, {"query_size", "dim"}}},
                  {"neighbors", {Role::out, DType::i64, {"query_size", "k"}}},
-                 {"predictions", {Role::out, DType::i64, {"query_size"}}}},
+                 {"predictions", {Role::out, DType::i64, {"query_size"}}},
+                 {"scores", {Role::out, kFloat, {"query_size", "k"}}}},
       .flops = "2 * query_size * train_size * dim"};
 }
 
@@ -120,6 +134,18 @@ class Knn final : public Workload {
     }
   }
 
+  ArrayDeclarations arrays(const Request& request) const override {
+    ArrayDeclarations declared = info().arrays;
+    if (!has_scores(request.params)) declared.erase("scores");
+    return declared;
+  }
+
+  ArraySpecs output_specs(const Params& params, const Arrays& inputs) const override {
+    ArraySpecs outputs = Workload::output_specs(params, inputs);
+    if (!has_scores(params)) outputs.erase("scores");
+    return outputs;
+  }
+
   Arrays make_inputs(const Request& request) const override {
     return {{"train", make_table(request, "train", "train_size", "seed_train")},
             {"labels", make_labels(request)},
@@ -128,7 +154,8 @@ class Knn final : public Workload {
 
   std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,
                                             Coverage coverage) const override {
-    return knn::make_reference(inputs, request.params.integer("k"), coverage);
+    return knn::make_reference(inputs, request.params.integer("k"), metric_of(request.params),
+                               coverage);
   }
 
   /// Turning the columns of both tables alike keeps every distance, and so the cost of a search.
@@ -149,6 +176,7 @@ class Knn final : public Workload {
 };
 
 const Registration kWorkload(std::make_shared<const Knn>());
+const AddedParams kAdded("knn", {{"metric", "euclidean"}, {"scores", "off"}});
 
 }  // namespace
 }  // namespace bench::knn

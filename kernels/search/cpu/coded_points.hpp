@@ -13,7 +13,8 @@ namespace bench::search::cpu {
 /// One thread's means to encode.
 template <class T>
 struct Coder {
-  explicit Coder(std::int64_t dim) : scratch(encoder_scratch(dim)), words(kGroupSize * dim), gained(kGroupSize * dim) {}
+  explicit Coder(std::int64_t dim)
+      : scratch(encoder_scratch(dim)), words(kGroupSize * dim), gained(kGroupSize * dim) {}
 
   Encoder<T> encode = choose_encoder<T>();
   bench::cpu::Buffer<float> scratch;
@@ -68,7 +69,7 @@ class CodedQueries {
         word_count_(coding_.words(dim)),
         panels_(ceil_div(capacity, width_)),
         words_(panels_.size() * width_ * word_count_),
- gains_(panels_.size() * width_) {}
+        gains_(panels_.size() * width_) {}
 
   /// Lanes beyond `range` are absent.
   void encode(std::int64_t index, const Points<T>& queries, Range range, const Frame<T>& frame,
@@ -83,8 +84,10 @@ class CodedQueries {
       Terms terms[kGroupSize];
       T* const gains = &gains_[index * width_ + first];
       std::fill_n(gains, lanes, 1);
-      const Points<T> points = frame.by_product ? gained(queries, group, frame, gains, coder) : queries;
-      coder.encode(points, {frame.by_product ? 0 : group.first, group.count}, frame, coding_, coder.scratch.data(), coder.words.data(), terms);
+      const Points<T> points =
+          frame.by_product ? gained(queries, group, frame, gains, coder) : queries;
+      coder.encode(points, {frame.by_product ? 0 : group.first, group.count}, frame, coding_,
+                   coder.scratch.data(), coder.words.data(), terms);
       for (int i = 0; i < lanes; ++i) {
         panel.bias[first + i] = terms[i].bias;
         panel.slack[first + i] = terms[i].slack;

@@ -73,14 +73,16 @@ void scan(const ExactJob<T>& job) {
 }
 
 template <class T>
-int rerank(const ExactJob<T>& job, std::span<const Candidate> candidates, const Frame<T>& frame, const T* gains) {
+int rerank(const ExactJob<T>& job, std::span<const Candidate> candidates, const Frame<T>& frame,
+           const T* gains) {
   int in_vain = 0;
   for (const Candidate& candidate : candidates) {
     const std::int64_t query = job.queries.first + candidate.lane;
     const std::int64_t row = job.rows.first + candidate.row;
     if (job.pairs != Pairs::all && row >= query) continue;
     // The candidates before this one may have lowered the limits.
-    if (candidate.score >= frame.score_of(worst_for(job, query, row) * gains[candidate.lane])) continue;
+    if (candidate.score >= frame.score_of(worst_for(job, query, row) * gains[candidate.lane]))
+      continue;
     in_vain += !offer(job, query, row, distance_of(job, query, row));
   }
   return in_vain;
@@ -95,7 +97,9 @@ namespace bench::search::cpu {
 
 template <class T>
 Exact<T> choose_exact() {
-  return {.measure = BENCH_SIMD_DISPATCH(measure<T>), .scan = BENCH_SIMD_DISPATCH(scan<T>), .rerank = BENCH_SIMD_DISPATCH(rerank<T>)};
+  return {.measure = BENCH_SIMD_DISPATCH(measure<T>),
+          .scan = BENCH_SIMD_DISPATCH(scan<T>),
+          .rerank = BENCH_SIMD_DISPATCH(rerank<T>)};
 }
 
 template Exact<float> choose_exact();

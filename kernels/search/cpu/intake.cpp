@@ -126,9 +126,7 @@ Points<T> Intake<T>::take(const Table& table) {
   const auto read = BENCH_SIMD_DISPATCH(read_row<T>);
   const auto to_unit_length = BENCH_SIMD_DISPATCH(normalize<T>);
   const ValueRange<T> range(dim, metric_);
-  const auto flaw_in = [&](std::int64_t row) {
-    return flaw_of(largest_in(table, row), range);
-  };
+  const auto flaw_in = [&](std::int64_t row) { return flaw_of(largest_in(table, row), range); };
   std::int64_t first_flawed = table.rows;
   bool has_zeros = false;
 #pragma omp parallel for num_threads(threads_) if (table.rows * dim >= kFewestSharedValues) \

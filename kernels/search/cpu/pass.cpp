@@ -24,8 +24,8 @@ double pairs_of(const Sizes& sizes) {
 
 /// Fills `count` limits; those beyond `queries` admit nothing. Null `gains` are all 1.
 template <class T>
-void read_limits(const Queues<T>& queues, Range queries, const Frame<T>& frame, const T* gains, int count,
- float* limits) {
+void read_limits(const Queues<T>& queues, Range queries, const Frame<T>& frame, const T* gains,
+                 int count, float* limits) {
   for (int i = 0; i < queries.count; ++i) {
     limits[i] = frame.score_of(queues.worst(queries.first + i) * (gains ? gains[i] : 1));
   }
@@ -149,8 +149,7 @@ int Pass<T>::meet(const Context& context, Range panel, Range rows) {
   float row_limits[kMaxChunkRows];
   read_limits(queues, panel, context.frame, codes->gains(index), panel_width_, query_limits);
   if (is_mutual) read_limits<T>(queues, rows, context.frame, nullptr, chunk.rows, row_limits);
-  const std::int64_t findable =
-      sizes_.pairs == Pairs::all ? chunk.rows : panel.first - rows.first;
+  const std::int64_t findable = sizes_.pairs == Pairs::all ? chunk.rows : panel.first - rows.first;
 
   FilterScratch& scratch = context.workspace.scratch[0];
   const std::size_t count =

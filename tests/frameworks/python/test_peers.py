@@ -9,13 +9,20 @@ CPU = {
     "knn": ["numpy", "sklearn", "faiss", "numba"],
     "cosine": ["numpy", "faiss"],
     "elementwise": ["numpy", "numba"],
-    "ragged": ["numpy", "awkward"],
+    "ragged": ["numpy", "awkward", "numba"],
 }
 GPU = {
-    "knn": ["torch", "keops"],
-    "cosine": ["torch", "cupy"],
+    "knn": ["torch", "torch-half", "keops", "flashlib"],
+    "cosine": ["torch", "torch-half", "cupy"],
     "elementwise": ["cupy", "cupy-fuse", "torch", "numba-cuda", "numba-cuda-f64-literals"],
     "ragged": ["torch"],
+}
+METRICS = ["euclidean", "cosine", "dot"]
+DECLINED = {
+    "faiss": {("among", "earlier")},
+    "sklearn": {("metric", "dot")},
+    "flashlib": {("metric", "dot")},
+    "numba": {("metric", "cosine"), ("metric", "dot")},
 }
 
 
@@ -34,6 +41,7 @@ def cases_of(workload, folder):
         return [
             shared | {"set": {"train_size": 300}, "sweep": {"query_size": [0, 4000]}},
             shared | {"set": {"query_size": 70}, "input": sparse_labels},
+            shared | {"set": {"query_size": 70, "scores": "on"}, "sweep": {"metric": METRICS}},
         ]
     if workload == "cosine":
         vectors = rng.normal(size=(4200, 5)).astype("f4")
@@ -56,6 +64,8 @@ def cases_of(workload, folder):
 
 def check_peer(bench, folder, workload, peer):
     cases = [case | {"workload": workload, "impl": [peer]} for case in cases_of(workload, folder)]
+    if peer == "flashlib":  # It multiplies in TF32, which keeps 13 bits fewer.
+        cases = [case | {"tolerance": 2**13} for case in cases]
     (folder / "suite.json").write_text(json.dumps({"cases": cases}))
     quick_jit = {"NUMBA_OPT": "0"} if peer == "numba" else {}
     done = bench.once("--config", "suite.json", code=None, env=quick_jit)
@@ -63,7 +73,7 @@ def check_peer(bench, folder, workload, peer):
     for result in done.json["results"]:
         if result["status"] == "unavailable":
             pytest.skip(result["message"])
-        declines = peer == "faiss" and result["params"].get("among") == "earlier"
+        declines = DECLINED.get(peer, set()) & result["params"].items()
         assert result["status"] == ("unsupported" if declines else "ok"), result
 
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "harness/data/points.hpp"
-#include "tests/frameworks/cpu/simd_cap.hpp"
 #include "kernels/search/cpu/pass.hpp"
+#include "tests/frameworks/cpu/simd_cap.hpp"
 
 namespace bench::search::cpu {
 namespace {
@@ -51,8 +51,10 @@ struct Example {
 
   Rows search(int threads) const {
     Rows found;
-    NearestSearch<T> nearest({kScalarOf<T>, sizes.rows, sizes.dim},
- {.metric = sizes.by_product ? Metric::dot : Metric::euclidean, .pairs = sizes.pairs}, threads);
+    NearestSearch<T> nearest(
+        {kScalarOf<T>, sizes.rows, sizes.dim},
+        {.metric = sizes.by_product ? Metric::dot : Metric::euclidean, .pairs = sizes.pairs},
+        threads);
     nearest.build(points(rows));
     nearest.reserve(sizes.queries, sizes.k);
     nearest.run(task(found));
@@ -62,8 +64,9 @@ struct Example {
 
   double distance(std::int64_t query, std::int64_t row) const {
     const T* const q = points(queries)[query];
-    return std::inner_product(q, q + sizes.dim, points(rows)[row], 0.0, std::plus(),
-                              [&](double a, double b) { return sizes.by_product ? -2 * a * b : (a - b) * (a - b); });
+    return std::inner_product(
+        q, q + sizes.dim, points(rows)[row], 0.0, std::plus(),
+        [&](double a, double b) { return sizes.by_product ? -2 * a * b : (a - b) * (a - b); });
   }
 
   Rows by_sorting() const {
@@ -105,10 +108,10 @@ TYPED_TEST_SUITE(CpuSearch, Precisions);
 // Distances on the grid are whole numbers, so ties are many and nothing is rounded.
 TYPED_TEST(CpuSearch, EqualsSortingAndGivesTiesToTheLowestRow) {
   for (const Sizes& sizes :
-       {Sizes{1, 1, 1, 1}, Sizes{9001, 1, 3, 70}, Sizes{2100, 9, 3, 33},
-        Sizes{2100, 49, 19, 5}, Sizes{1100, 9, 7, 1024}, Sizes{131, 9, 1100, 1},
-        Sizes{2100, 49, 70, 5, Pairs::all, true}, Sizes{1, 1, 4, 1, Pairs::others},
-        Sizes{203, 203, 70, 1, Pairs::others}, Sizes{203, 203, 5, 2, Pairs::earlier}}) {
+       {Sizes{1, 1, 1, 1}, Sizes{9001, 1, 3, 70}, Sizes{2100, 9, 3, 33}, Sizes{2100, 49, 19, 5},
+        Sizes{1100, 9, 7, 1024}, Sizes{131, 9, 1100, 1}, Sizes{2100, 49, 70, 5, Pairs::all, true},
+        Sizes{1, 1, 4, 1, Pairs::others}, Sizes{203, 203, 70, 1, Pairs::others},
+        Sizes{203, 203, 5, 2, Pairs::earlier}}) {
     const Example<TypeParam> example(sizes, "grid");
     const Rows expected = example.by_sorting();
     for (const Simd simd : available_simd()) {
@@ -123,9 +126,10 @@ TYPED_TEST(CpuSearch, EqualsSortingAndGivesTiesToTheLowestRow) {
 
 TYPED_TEST(CpuSearch, NoFilterOrThreadCountChangesTheAnswer) {
   for (const std::string& distribution : distribution_names()) {
-    for (const Sizes& sizes : {Sizes{2500, 50, 17, 5}, Sizes{1021, 100, 16, 5},
-                               Sizes{99, 100, 3, 10}, Sizes{1021, 60, 16, 5, Pairs::all, true}, Sizes{700, 700, 131, 1, Pairs::others},
-                               Sizes{1200, 1200, 16, 1, Pairs::earlier}}) {
+    for (const Sizes& sizes :
+         {Sizes{2500, 50, 17, 5}, Sizes{1021, 100, 16, 5}, Sizes{99, 100, 3, 10},
+          Sizes{1021, 60, 16, 5, Pairs::all, true}, Sizes{700, 700, 131, 1, Pairs::others},
+          Sizes{1200, 1200, 16, 1, Pairs::earlier}}) {
       const Example<TypeParam> example(sizes, distribution);
       for (const Simd simd : available_simd()) {
         const SimdCap cap(simd);
@@ -194,7 +198,8 @@ TYPED_TEST(CpuSearch, EveryDistanceLiesBetweenItsBounds) {
               scratch[0]);
           ASSERT_EQ(count, 3 * 64);
           for (const auto [score, lane, row] : std::span(scratch[0].candidates, count)) {
-            const float truth = frame.score_of(example.distance(lane, row) * queries.gains(0)[lane]);
+            const float truth =
+                frame.score_of(example.distance(lane, row) * queries.gains(0)[lane]);
             ASSERT_LT(score, truth) << distribution;
             ASSERT_LT(truth, score + queries[0].slack[lane] + chunk.terms[row].slack)
                 << distribution;

@@ -2,6 +2,7 @@
 
 import faiss
 from bench_plugin import Arrays, Params, Shapes, Unsupported, dtype
+from numpy_metric import tables
 from numpy_vote import vote
 
 WORKLOAD, DEVICE = "knn", "cpu"
@@ -13,6 +14,8 @@ def setup(shapes: Shapes, params: Params) -> None:
 
 
 def run(inputs: Arrays, outputs: Arrays, params: Params) -> Arrays:
-    _, neighbors = faiss.knn(inputs["queries"], inputs["train"], params["k"])
+    train, queries = tables(inputs, params)
+    metric = faiss.METRIC_L2 if params["metric"] == "euclidean" else faiss.METRIC_INNER_PRODUCT
+    scores, neighbors = faiss.knn(queries, train, params["k"], metric)
     vote(inputs["labels"], neighbors, params["classes"], outputs["predictions"])
-    return {"neighbors": neighbors}
+    return {"neighbors": neighbors} | ({"scores": scores} if "scores" in outputs else {})

@@ -4,7 +4,7 @@ import pykeops
 import torch
 from bench_plugin import Arrays, Params, Shapes, Unsupported, dtype
 from pykeops.torch import LazyTensor
-from torch_vote import vote
+from torch_metric import conclude, tables
 
 WORKLOAD, DEVICE = "knn", "cuda"
 
@@ -17,12 +17,12 @@ def setup(shapes: Shapes, params: Params) -> None:
 
 
 def run(inputs: Arrays, outputs: Arrays, params: Params) -> Arrays:
-    train, labels, queries = (torch.from_dlpack(inputs[n]) for n in ("train", "labels", "queries"))
+    train, queries = tables(inputs, params)
     if len(queries) == 0:
         return {}
-    distances = LazyTensor(queries[:, None, :]).sqdist(LazyTensor(train[None, :, :]))
+    query, row = LazyTensor(queries[:, None, :]), LazyTensor(train[None, :, :])
+    distances = query.sqdist(row) if params["metric"] == "euclidean" else -(query | row)
     # KeOps launches on the default stream, and waits for the device before it returns.
     torch.cuda.current_stream().synchronize()
     neighbors = distances.argKmin(params["k"], dim=1)
-    vote(labels, neighbors, params["classes"], torch.from_dlpack(outputs["predictions"]))
-    return {"neighbors": neighbors}
+    return conclude(inputs, outputs, params, train, queries, neighbors) | {"neighbors": neighbors}

@@ -4,8 +4,9 @@ from typing import Any
 
 import numba
 import numpy as np
-from bench_plugin import Arrays, Params
+from bench_plugin import Arrays, Params, Shapes, Unsupported
 from numpy.typing import NDArray
+from numpy_metric import scores_of
 from numpy_vote import vote
 
 WORKLOAD, DEVICE = "knn", "cpu"
@@ -65,8 +66,15 @@ def search(train: Array, tiles: Array, queries: Array, neighbors: Array) -> None
         search_block(tiles, train_size, queries[start:stop], neighbors[start:stop])
 
 
+def setup(shapes: Shapes, params: Params) -> None:
+    if params["metric"] != "euclidean":
+        raise Unsupported("it knows only the euclidean metric")
+
+
 def run(inputs: Arrays, outputs: Arrays, params: Params) -> None:
     train = inputs["train"]
     tiles = np.zeros((-(-len(train) // TILE_ROWS), train.shape[1], TILE_ROWS), train.dtype)
     search(train, tiles, inputs["queries"], outputs["neighbors"])
+    if "scores" in outputs:
+        outputs["scores"][:] = scores_of(train, inputs["queries"], outputs["neighbors"], params)
     vote(inputs["labels"], outputs["neighbors"], params["classes"], outputs["predictions"])

@@ -78,6 +78,8 @@ typedef struct BenchCall {
   void (*publish)(const struct BenchCall* call, const char* name, const DLTensor* tensor);
   /* bench's own. */
   void* context;
+  /* Names the algorithm that was chosen, in `setup` or `run`. The text is copied. */
+  void (*set_path)(const struct BenchCall* call, const char* path);
 } BenchCall;
 
 typedef struct BenchPlugin {

@@ -69,6 +69,9 @@ class Problem {
   int threads() const { return call_->threads; }
   double max_launch_ms() const { return call_->max_launch_ms; }
 
+  /// Names the algorithm that was chosen. It is stored and shown with the result.
+  void set_path(const char* path) const { call_->set_path(call_, path); }
+
  protected:
   const BenchCall* call_;
 

@@ -35,6 +35,11 @@ def dtype(name: str) -> str:
     return _case.dtypes[name]
 
 
+def set_path(path: str) -> None:
+    """Names the algorithm that was chosen. It is stored and shown with the result."""
+    _case.set_path(path)
+
+
 def publish(name: str, array: Any) -> None:
     """Shows `bench diff` an intermediate array on the plug-in's device. Free at other times."""
     _case.publish(name, array)

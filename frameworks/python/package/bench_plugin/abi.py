@@ -100,6 +100,7 @@ class Call(Structure):
         ("explain", CFUNCTYPE(None, c_void_p, c_char_p)),
         ("publish", CFUNCTYPE(None, c_void_p, c_char_p, POINTER(Tensor))),
         ("context", c_void_p),
+        ("set_path", CFUNCTYPE(None, c_void_p, c_char_p)),
     )
 
     def input_tensors(self) -> dict[str, Tensor]:

@@ -63,6 +63,9 @@ class Case:
                 return abi.FAILED
         return abi.OK
 
+    def set_path(self, path: str) -> None:
+        self.call.set_path(ctypes.addressof(self.call), abi.encode(path))
+
     def publish(self, name: str, array: Any) -> None:
         if not self.call.publish:
             return
