@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/analysis/shards.hpp"
+#include "harness/core/text.hpp"
 #include "reports/run_text.hpp"
 
 namespace bench {
@@ -52,6 +53,13 @@ std::string json_report(const Report& report) {
   for (const Section& section : sections_of(report)) {
     std::ranges::copy(missing_shards(section.parts), std::back_inserter(missing));
     for (const Json& entry : json_of(section.summaries)) summaries.push_back(entry);
+    for (const FastP& score : section.fast_p) {
+      Json entry{{"impl", score.impl}, {"problems", score.problems}};
+      for (std::size_t i = 0; i < kFastPs.size(); ++i) {
+        entry["fast_" + exact_text(kFastPs[i])] = score.shares[i];
+      }
+      document["fast_p"].push_back(entry);
+    }
     for (const RankedCase& ranked : section.cases) {
       for (const Standing& row : ranked.standings.rows) {
         results.push_back(json_of(row, *ranked.run));

@@ -129,6 +129,7 @@ std::string markdown_report(const Report& report) {
     for (const Summary& summary : section.summaries) {
       blocks.push_back(markdown_table(summary_table(summary)));
     }
+    if (!section.fast_p.empty()) blocks.push_back(markdown_table(fast_p_table(section.fast_p)));
     blocks.push_back(details(section));
   }
   return join(blocks, "\n");

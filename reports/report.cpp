@@ -46,6 +46,7 @@ Section section_of(std::span<const Run> parts, const Report& report) {
       break;
     }
   }
+  section.fast_p = fast_p(cases);
   // Times from different machines have no common mean.
   const auto is_alike = [&](const Run& run) {
     return hardware_text(run) == hardware_text(parts.front());

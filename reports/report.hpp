@@ -8,6 +8,7 @@
 #include "harness/core/ceilings.hpp"
 #include "harness/core/result.hpp"
 #include "harness/store/history.hpp"
+#include "reports/fast_p.hpp"
 #include "reports/standings.hpp"
 #include "reports/summary.hpp"
 
@@ -36,6 +37,7 @@ struct Section {
   std::span<const Run> parts;
   std::vector<RankedCase> cases;
   std::vector<Summary> summaries;
+  std::vector<FastP> fast_p;
   std::vector<Comparison> comparisons;
 };
 

@@ -29,7 +29,8 @@ std::string summary_tables(std::span<const Result> results, bool colour) {
   for (const Summary& summary : summarise(split_into_cases(results), std::nullopt)) {
     text += terminal_table(summary_table(summary), colour) + "\n";
   }
-  return text;
+  const std::vector<FastP> scores = fast_p(split_into_cases(results));
+  return scores.empty() ? text : text + terminal_table(fast_p_table(scores), colour) + "\n";
 }
 
 std::string gate_table(std::span<const Comparison> comparisons, bool colour) {
@@ -51,6 +52,9 @@ std::string terminal_report(const Report& report) {
     }
     for (const Summary& summary : section.summaries) {
       blocks.push_back(terminal_table(summary_table(summary), report.colour));
+    }
+    if (!section.fast_p.empty()) {
+      blocks.push_back(terminal_table(fast_p_table(section.fast_p), report.colour));
     }
     if (!section.comparisons.empty()) {
       blocks.push_back(gate_table(section.comparisons, report.colour));

@@ -1,9 +1,12 @@
 #include "apps/bench/case_options.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "harness/config/cases.hpp"
+#include "harness/core/progress.hpp"
 
 namespace bench {
 
@@ -27,18 +30,30 @@ void CaseOptions::declare(Options& options, const std::vector<std::string>& with
   declare_toolchain(options, toolchain);
 }
 
+void CaseOptions::load_workloads(const std::string& argument) {
+  const std::vector<std::filesystem::path> files = catalog_->files_named(argument);
+  if (files.empty()) workloads.push_back(argument);
+  const std::size_t before = workloads.size();
+  for (const std::filesystem::path& file : files) {
+    const auto place = &file - files.data() + 1;
+    const Progress progress(
+        fmt::format("[{}/{}] loading {}", place, files.size(), file.filename().string()));
+    try {
+      std::ranges::copy(catalog_->load(file), std::back_inserter(workloads));
+      configs.push_back(file);
+    } catch (const std::runtime_error& cause) {
+      const bool none_loads = &file == &files.back() && workloads.size() == before;
+      if (!on_broken_file || none_loads) throw;
+      on_broken_file(file, cause);
+    }
+  }
+}
+
 Catalog& CaseOptions::catalog() {
   if (!catalog_) {
     catalog_.emplace(extensions_for(toolchain, selection));
     for (const std::string& file : configs) catalog_->load(file);
-    for (const std::string& argument : std::exchange(workloads, {})) {
-      const std::vector<std::filesystem::path> files = catalog_->files_named(argument);
-      if (files.empty()) workloads.push_back(argument);
-      for (const std::filesystem::path& file : files) {
-        std::ranges::copy(catalog_->load(file), std::back_inserter(workloads));
-        configs.push_back(file);
-      }
-    }
+    for (const std::string& argument : std::exchange(workloads, {})) load_workloads(argument);
   }
   return *catalog_;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +20,8 @@ struct CaseOptions {
   std::optional<std::string> shard;
   Selection selection;
   Toolchain toolchain;
+  /// If set, a file in a folder that cannot be loaded is left out, and this is told why.
+  std::function<void(const std::filesystem::path&, const std::exception&)> on_broken_file;
 
   /// Declares all but the case options named in `without`, such as "threshold".
   void declare(Options& options, const std::vector<std::string>& without);
@@ -32,6 +36,8 @@ struct CaseOptions {
   std::vector<Case> cases() { return share_of(all_cases()); }
 
  private:
+  void load_workloads(const std::string& argument);
+
   std::optional<Catalog> catalog_;
 };
 

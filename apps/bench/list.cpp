@@ -143,6 +143,11 @@ class ListCommand final : public Command {
   }
 
   Exit run() override {
+    Exit exit = Exit::ok;
+    cases_.on_broken_file = [&](const auto& /*file*/, const std::exception& cause) {
+      std::cerr << "bench: " << cause.what() << '\n';
+      if (dynamic_cast<const Unavailable*>(&cause) == nullptr) exit = Exit::usage;
+    };
     Catalog& catalog = cases_.catalog();
     const CompilerFlags flags = catalog.first_flags(cases_.workloads);
     std::vector<const Workload*> chosen;
@@ -163,13 +168,13 @@ class ListCommand final : public Command {
     }
     if (json_) {
       std::cout << json_text({{"schema", 1}, {"workloads", workloads}});
-      return Exit::ok;
+      return exit;
     }
     for (const Json& workload : workloads) {
       if (&workload != &workloads.front()) std::cout << '\n';
       print_workload(workload);
     }
-    return Exit::ok;
+    return exit;
   }
 
  private:

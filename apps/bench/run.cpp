@@ -7,6 +7,7 @@
 #include "apps/bench/command.hpp"
 #include "apps/bench/exit.hpp"
 #include "apps/bench/recording.hpp"
+#include "harness/core/text.hpp"
 #include "harness/run/run.hpp"
 #include "reports/terminal.hpp"
 
@@ -21,10 +22,16 @@ class RunCommand final : public Command {
   }
 
   Exit run() override {
-    std::vector<Case> cases = cases_.all_cases();
+    cases_.on_broken_file = [&](const auto& file, const auto& cause) { note_broken(file, cause); };
+    std::vector<Case> cases = all_cases();
     output_.check_reports(cases, cases_.configs);
+    const auto is_of_another = [&](const Case& it) { return it.workload != cases[0].workload; };
+    has_several_workloads_ = !broken_.empty() || std::ranges::any_of(cases, is_of_another);
     cases = cases_.share_of(std::move(cases));
     Recording recording(output_, cases, cases_);
+    if (!cases_.shard || cases_.shard->starts_with("1/")) {
+      for (const Result& result : broken_) recording.add(result);
+    }
     until_refused(recording.run().results, exit_, [&] { run_cases(cases, listener(recording)); });
     if (!output_.json) std::cout << summary_tables(recording.run().results, stdout_takes_colour());
     recording.finish();
@@ -38,6 +45,33 @@ class RunCommand final : public Command {
   }
 
  private:
+  /// A folder of solutions is scored against the references of the problems that it solves.
+  std::vector<Case> all_cases() {
+    Selection& selection = cases_.selection;
+    const auto is_folder = [](const auto& source) { return std::filesystem::is_directory(source); };
+    if (!selection.impls.empty() || std::ranges::none_of(selection.plugins, is_folder)) {
+      return cases_.all_cases();
+    }
+    selection.impls = {"reference"};
+    std::vector<Case> cases = cases_.all_cases();
+    std::erase_if(cases, [](const Case& which) { return which.entrants.size() == 1; });
+    return cases;
+  }
+
+  /// It costs one result, and the rest of its folder goes on.
+  void note_broken(const std::filesystem::path& file, const std::exception& cause) {
+    const bool is_unavailable = dynamic_cast<const Unavailable*>(&cause) != nullptr;
+    std::cerr << "bench: " << cause.what() << '\n';
+    if (!is_unavailable) exit_ = worse(exit_, Exit::usage);
+    broken_.push_back({.workload = file.stem(),
+                       .impl = "reference",
+                       .device = "cpu",
+                       .preset = cases_.selection.preset.value_or("S"),
+                       .status = is_unavailable ? Status::unavailable : Status::unsupported,
+                       .message = cause.what(),
+                       .command = shell_line({"bench", "run", file})});
+  }
+
   RunListener listener(Recording& recording) {
     const auto on_result = [&](const Result& result, const Entrant& entrant) {
       recording.add(result);
@@ -53,7 +87,12 @@ class RunCommand final : public Command {
     const auto on_absent_peer = [](const Result& peer) {
       std::cerr << fmt::format("bench: left out {}: {}\n", peer.impl, peer.message);
     };
-    return {on_result, on_case, on_absent_peer};
+    if (!has_several_workloads_) return {on_result, on_case, on_absent_peer};
+    const auto on_refusal = [&](const UsageError& refusal) {
+      std::cerr << "bench: " << refusal.what() << '\n';
+      exit_ = worse(exit_, Exit::usage);
+    };
+    return {on_result, on_case, on_absent_peer, on_refusal};
   }
 
   void note(const Result& result, Entrant::Demand demand) {
@@ -68,6 +107,8 @@ class RunCommand final : public Command {
 
   CaseOptions cases_;
   RecordingOptions output_;
+  std::vector<Result> broken_;
+  bool has_several_workloads_ = false;
   Exit exit_ = Exit::ok;
 };
 

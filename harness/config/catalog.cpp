@@ -1,6 +1,7 @@
 #include "harness/config/catalog.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <fstream>
 #include <span>
 
@@ -35,14 +36,28 @@ Selection read_for(const Workload& workload, const JsonNode& object,
   return selection;
 }
 
-bool is_python(const fs::path& file) { return file.extension() == ".py"; }
+std::string text_of(const fs::path& file) {
+  std::ifstream stream(file);
+  return {std::istreambuf_iterator<char>(stream), {}};
+}
+
+/// Whether it takes Python to read it: a script, or the config of another suite's benchmark.
+bool is_python(const fs::path& file) {
+  std::error_code unreachable;
+  if (file.extension() == ".py") return true;
+  if (!has({".toml", ".json"}, file.extension()) || !fs::is_regular_file(file, unreachable)) {
+    return false;
+  }
+  std::string text = text_of(file);
+  std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
+  return file.extension() == ".json" ? text.starts_with(R"({"benchmark":)")
+                                     : text.find("[benchmark]") != std::string::npos;
+}
 
 /// A folder may hold other JSON, such as data and reports.
 bool is_workload_config(const fs::path& file) {
   if (file.extension() != ".json") return false;
-  std::ifstream stream(file);
-  const std::string text(std::istreambuf_iterator<char>(stream), {});
-  if (text.find(R"("workload")") == std::string::npos) return false;
+  if (is_python(file) || text_of(file).find(R"("workload")") == std::string::npos) return false;
   const JsonNode root = JsonNode::read(file);
   return root.is_object() && root.find("workload");
 }
@@ -79,12 +94,13 @@ std::vector<fs::path> Catalog::files_named(const std::string& argument) const {
     if (is_workload_config(file)) files.push_back(file);
     has_python = has_python || is_python(file);
   }
-  if (has_python)
+  if (has_python || files.empty())
     std::ranges::copy(extensions_.find_python_workloads(argument), std::back_inserter(files));
   if (files.empty()) {
     throw UsageError(
         "the folder " + argument +
-        R"( holds no workload: no JSON config with "workload", and no Python file with make_inputs)");
+        R"( holds no workload: no JSON config with "workload", no Python file with make_inputs, )"
+        "and no problem of dpbench, NPBench or KernelBench");
   }
   std::ranges::sort(files);
   return files;

@@ -99,6 +99,7 @@ std::vector<const Implementation*> Plugins::add(const std::string& source,
     const std::string key = key_of(PluginSource::parse(source).file, kernel_of(kernel));
     const auto known = std::ranges::find_if(recipes_, [&](const Recipe& recipe) {
       return recipe.key == key && recipe.registered->workload == workload &&
+             recipe.registered->name == kernel.name &&
              recipe.registered->origin == Implementation::Origin::plugin;
     });
     try {

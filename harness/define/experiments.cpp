@@ -20,10 +20,10 @@ class Experiments {
         expectations_(expectations) {}
 
   /// The reference in the working precision.
-  void find_own_error() {
-    if (specs_of(wide_) == specs_of(question_.inputs)) return;
+  Arrays find_own_error() {
+    if (specs_of(wide_) == specs_of(question_.inputs)) return exact_;
     const std::optional<Arrays> own = question_.try_answer_to(question_.inputs, exact_);
-    if (!own) return;
+    if (!own) return exact_;
     for (auto& [name, expectation] : expectations_) {
       const Array output = padded(own->at(name), expectation.rounded());
       if (!expectation.truth()) {
@@ -34,6 +34,7 @@ class Experiments {
       Spread& own_error = expectation.evidence.own;
       own_error = {std::max(own_error.rms, errors.rms), std::max(own_error.max, errors.max)};
     }
+    return *own;
   }
 
   /// PyTorch code often begins with `x.float()`, which is meant to widen.
@@ -158,11 +159,12 @@ class Experiments {
 
 }  // namespace
 
-void gather_evidence(const Question& question, const Arrays& exact, Named<double>& depths,
-                     Named<Expectation>& expectations) {
+Arrays gather_evidence(const Question& question, const Arrays& exact, Named<double>& depths,
+                       Named<Expectation>& expectations) {
+  Arrays own = exact;
   if (!question.definition().info.has_fixed_answer) {
     Experiments experiments(question, exact, expectations);
-    experiments.find_own_error();
+    own = experiments.find_own_error();
     if (std::ranges::any_of(expectations,
                             [](const auto& it) { return it.second.truth().has_value(); })) {
       experiments.find_rounding_to_f32();
@@ -183,6 +185,7 @@ void gather_evidence(const Question& question, const Arrays& exact, Named<double
     if (!depths.contains(name)) depths.set(name, std::max(evidence.depth, per_output));
     evidence.depth = is_moved ? 1 : depths.at(name);
   }
+  return own;
 }
 
 }  // namespace bench

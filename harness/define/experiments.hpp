@@ -7,8 +7,9 @@
 namespace bench {
 
 /// Fills in the evidence of each expectation. `exact` is the exact answer, cut to its lengths.
-/// `depths` saves some calls if it is known, and is filled in otherwise.
-void gather_evidence(const Question& question, const Arrays& exact, Named<double>& depths,
-                     Named<Expectation>& expectations);
+/// `depths` saves some calls if it is known, and is filled in otherwise. Gives the reference's
+/// answer in the working precision.
+Arrays gather_evidence(const Question& question, const Arrays& exact, Named<double>& depths,
+                       Named<Expectation>& expectations);
 
 }  // namespace bench

@@ -2,11 +2,21 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "harness/core/workload.hpp"
 #include "harness/define/definition.hpp"
 
 namespace bench {
+
+/// What holds for a problem that was written for another suite.
+struct Suite {
+  std::string name;
+  /// The inputs that are the same in every call, such as a model's weights.
+  std::vector<std::string> constants;
+  /// Whether its inputs are arbitrary numbers that merely happen to be positive.
+  bool takes_any_sign = false;
+};
 
 /// The code of a user's workload. If it fails, a method throws UsageError.
 class Hooks {
@@ -37,6 +47,13 @@ class Hooks {
   virtual std::string check(const Params& /*params*/, const Arrays& /*inputs*/,
                             const Arrays& /*outputs*/, const Arrays& /*expected*/) {
     return "";
+  }
+
+  /// Null unless it is another suite's problem; and that suite's own verdict.
+  virtual const Suite* suite(const Params& /*params*/) { return nullptr; }
+  virtual bool suite_accepts(const Params& /*params*/, const Arrays& /*outputs*/,
+                             const Arrays& /*expected*/) {
+    return false;
   }
 };
 

@@ -25,7 +25,10 @@ Judge::Judge(Question question, const Arrays& exact, Terms terms)
     expectations_.set(name, {name, spec, exact_.at(name)});
     needs_evidence = needs_evidence || is_derived(name);
   }
-  if (needs_evidence) gather_evidence(question_, exact_, terms_.depths, expectations_);
+  if (!needs_evidence) return;
+  const bool is_first = terms_.depths.empty();
+  const Arrays own = gather_evidence(question_, exact_, terms_.depths, expectations_);
+  if (is_first && question_.suite() != nullptr) own_answer_ = own;
 }
 
 Verdict Judge::check(const Arrays& outputs, double tolerance) const {

@@ -34,6 +34,8 @@ class Judge final : public Reference {
   const Named<Expectation>& expectations() const { return expectations_; }
   /// The best that an implementation can give.
   Arrays rounded() const;
+  /// What the reference gives in the working precision. Only for another suite's problem.
+  const Arrays& own_answer() const { return own_answer_; }
   bool is_derived(const std::string& output) const;
 
  private:
@@ -44,6 +46,7 @@ class Judge final : public Reference {
   Question question_;
   Terms terms_;
   Arrays exact_;
+  Arrays own_answer_;
   Named<Expectation> expectations_;
   Named<double> zeros_pass_at_;
 };

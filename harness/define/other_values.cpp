@@ -132,8 +132,10 @@ Arrays signed_values(const Question& question, const Arrays& exact, std::uint64_
     const Arrays flipped = with_factor(-1);
     const std::optional<Arrays> answer = sound_answer(question.with(flipped), exact);
     if (!answer || distance(*answer, before) < kSame) continue;
-    const std::optional<Arrays> halved = sound_answer(question.with(with_factor(-0.5)), exact);
-    if (!halved || distance(*answer, *halved) < kSame) continue;
+    if (!question.takes_any_sign()) {
+      const std::optional<Arrays> halved = sound_answer(question.with(with_factor(-0.5)), exact);
+      if (!halved || distance(*answer, *halved) < kSame) continue;
+    }
     replaced = flipped;
     before = *answer;
   }

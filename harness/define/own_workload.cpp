@@ -9,6 +9,7 @@
 #include "harness/define/given.hpp"
 #include "harness/define/judge.hpp"
 #include "harness/define/other_values.hpp"
+#include "harness/define/suite_problem.hpp"
 #include "harness/define/texture.hpp"
 
 namespace bench {
@@ -16,6 +17,7 @@ namespace {
 
 /// At sizes below this, every right value may be near 0 by chance.
 constexpr std::int64_t kTinySize = 64;
+constexpr std::int64_t kAmpleValues = 4 * kTinySize;
 /// On other data, the reference may take this many times as long as it did on the case's own.
 constexpr double kPatience = 50;
 constexpr double kLeastPatienceS = 20;
@@ -113,16 +115,18 @@ class OwnWorkload final : public Workload {
     }
     const Arrays exact = exact_answer(question_of(request, inputs));
     const bool is_scrutinized =
-        !is_variation && request.values.empty() && !is_shrunk(request.params);
+        !is_variation && request.values.empty() && !is_shrunk(request.params, inputs);
     auto judge = std::make_unique<Judge>(
         question_of(request, inputs), exact,
-        Judge::Terms{
-            .outputs = outputs, .depths = current_.depths, .is_scrutinized = is_scrutinized});
+        Judge::Terms{.outputs = outputs,
+                     .depths = is_variation ? current_.depths : Named<double>{},
+                     .is_scrutinized = is_scrutinized});
     current_ = {.limit_s = current_.limit_s, .outputs = outputs, .depths = judge->terms().depths};
     if (is_variation && !request.given.empty() && !judge->check(judge->rounded(), 1).ok()) {
       throw UsageError("its check refuses the reference's own answer for these inputs");
     }
     if (is_scrutinized && hooks_->states_shapes()) judge->refuse_zeros();
+    if (is_scrutinized && judge->question().suite() != nullptr) require_judgeable(*judge);
     return judge;
   }
 
@@ -140,6 +144,10 @@ class OwnWorkload final : public Workload {
       if (!fits_the_case(request, inputs, fresh, round)) return {};
     }
     for (const std::string& name : request.given.names()) fresh.erase(name);
+    const Question question = question_of(request, inputs);
+    for (const auto& [name, input] : inputs) {
+      if (question.is_constant(name)) fresh.set(name, input);
+    }
     return fresh;
   }
 
@@ -223,7 +231,10 @@ class OwnWorkload final : public Workload {
   }
 
   /// Whether it is tiny, and smaller than any case that the workload itself names.
-  bool is_shrunk(const Params& params) const {
+  bool is_shrunk(const Params& params, const Arrays& inputs) const {
+    // A batch of 4 is small, but its images are not.
+    const auto is_ample = [](const auto& input) { return input.second.size() >= kAmpleValues; };
+    if (hooks_->suite(params) != nullptr && std::ranges::any_of(inputs, is_ample)) return false;
     return std::ranges::any_of(hooks_->definition(params).sizes, [&](const auto& size) {
       return params.integer(size.first) < std::min(size.second, kTinySize);
     });

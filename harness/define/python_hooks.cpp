@@ -1,5 +1,7 @@
 #include "harness/define/python_hooks.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -18,28 +20,29 @@ using protocol::Json;
 fs::path python_script(const char* name) { return install_prefix() / "share/bench/python" / name; }
 
 /// The process that runs one file's functions. Each may hold PyTorch and a GPU context, so only the
-/// one that was asked last is alive.
+/// one that was asked last is alive. It says whether it can serve the next file too.
 class HookProcess {
  public:
-  HookProcess(fs::path file, const std::string& python)
-      : file_(std::move(file)), command_{python, "-u", python_script("bench_hooks.py"), file_} {}
+  HookProcess(fs::path file, std::string python)
+      : file_(std::move(file)), python_(std::move(python)) {}
 
   /// `doing` names the hook in messages.
-  Json ask(const std::string& doing, const Json& request,
-           double limit_s = Hooks::kNoTimeoutS) const {
+  Json ask(const std::string& doing, Json request, double limit_s = Hooks::kNoTimeoutS) const {
     static std::unique_ptr<Worker> worker;
-    static std::vector<std::string> served;
     const std::string subject = file_.string() + ": ";
+    request["file"] = file_;
     Json reply;
     try {
-      if (!worker || served != command_) {
-        worker.reset();
-        const Settings settings{.threads = usable_threads(), .timeout_s = Hooks::kNoTimeoutS};
-        worker = std::make_unique<Worker>(command_, settings);
-        served = command_;
-      }
-      worker->limit_calls(limit_s);
-      reply = worker->ask(request);
+      do {
+        if (!worker || reply.contains("needs_another")) {
+          worker.reset();
+          worker = std::make_unique<Worker>(
+              std::vector<std::string>{python_, "-u", python_script("bench_hooks.py"), file_},
+              Settings{.threads = usable_threads(), .timeout_s = Hooks::kNoTimeoutS});
+        }
+        worker->limit_calls(limit_s);
+        reply = worker->ask(request);
+      } while (reply.contains("needs_another"));
       worker->pause();
     } catch (const Failure& cause) {
       worker.reset();
@@ -47,6 +50,7 @@ class HookProcess {
     } catch (const Unavailable& cause) {
       throw Unavailable(subject + cause.what());
     }
+    if (reply.value("is_spent", false)) worker.reset();
     if (reply.contains("refusal")) throw UsageError(subject + reply["refusal"].get<std::string>());
     return reply;
   }
@@ -55,7 +59,7 @@ class HookProcess {
 
  private:
   fs::path file_;
-  std::vector<std::string> command_;
+  std::string python_;
 };
 
 Json json_of_params(const Params& params) {
@@ -76,11 +80,27 @@ Json json_of_arrays(const Arrays& arrays) {
 struct Declared {
   Definition definition;
   Json traits;
+  Json implementations;
+  std::optional<Suite> suite;
+  bool takes_solutions = false;
 };
 
+/// Another suite's problem cannot be renamed, so where its name is taken it gains the suite's.
+void make_name_free(Json& config, const std::string& suite) {
+  const auto is_taken = [&](const Workload* it) { return it->info().name == config["workload"]; };
+  if (std::ranges::none_of(registry().workloads(), is_taken)) return;
+  std::string prefix = suite;
+  std::ranges::transform(prefix, prefix.begin(), [](unsigned char c) { return std::tolower(c); });
+  config["workload"] = prefix + "-" + config["workload"].get<std::string>();
+}
+
 Declared declare(const HookProcess& process, const Params& choices) {
-  const Json reply =
-      process.ask("loading it", {{"do", "declare"}, {"params", json_of_params(choices)}});
+  Json reply = process.ask("loading it", {{"do", "declare"}, {"params", json_of_params(choices)}});
+  std::optional<Suite> suite;
+  if (const Json& it = reply.at("suite"); !it.is_null()) {
+    suite = {it.at("name"), it.at("constants"), it.at("takes_any_sign")};
+    make_name_free(reply["config"], suite->name);
+  }
   Definition definition =
       read_definition(JsonNode::parse(reply.at("config").dump(), process.file()));
   if (definition.reference || !definition.distributions.empty() ||
@@ -89,7 +109,8 @@ Declared declare(const HookProcess& process, const Params& choices) {
         "make_inputs and reference take the place of a config's reference, file, uniform and "
         "normal");
   }
-  return {std::move(definition), reply.at("traits")};
+  return {std::move(definition), reply.at("traits"), reply.at("implementations"), suite,
+          suite && reply["suite"].at("takes_solutions")};
 }
 
 class PythonHooks final : public Hooks {
@@ -124,6 +145,16 @@ class PythonHooks final : public Hooks {
     return ask("check", params, arrays).at("objection");
   }
 
+  const Suite* suite(const Params& params) override {
+    const std::optional<Suite>& suite = variant(params).suite;
+    return suite ? &*suite : nullptr;
+  }
+
+  bool suite_accepts(const Params& params, const Arrays& outputs, const Arrays& expected) override {
+    const Json arrays{{"outputs", json_of_arrays(outputs)}, {"expected", json_of_arrays(expected)}};
+    return ask("suite_accepts", params, arrays).at("accepts");
+  }
+
  private:
   /// A switch, a word or a count that is no size may change which arrays there are.
   const Declared& variant(const Params& params) {
@@ -136,8 +167,14 @@ class PythonHooks final : public Hooks {
       if (value != usual.defaults.at(name)) choices.set(name, value);
     }
     const std::string key = json_of_params(choices).dump();
-    if (!variants_.contains(key)) variants_.emplace(key, declare(process_, choices));
-    return variants_.at(key);
+    if (variants_.contains(key)) return variants_.at(key);
+    try {
+      return variants_.emplace(key, declare(process_, choices)).first->second;
+    } catch (const UsageError&) {
+      if (!usual_->suite) throw;
+      // One --set may suit all of a folder but this problem. It fails again when its turn comes.
+      return variants_.emplace(key, *usual_).first->second;
+    }
   }
 
   Json ask(const char* hook, const Params& params, Json request, double limit_s = kNoTimeoutS) {
@@ -156,6 +193,31 @@ class PythonHooks final : public Hooks {
   const Declared* usual_;
 };
 
+/// The reference of each problem that takes solutions, by the problem's file.
+Named<Implementation>& solvable_problems() {
+  static Named<Implementation> references;
+  return references;
+}
+
+/// `reference`'s worker serves any other by the last word of its command.
+Implementation served_as(Implementation reference, const std::string& name, const Json& stated) {
+  Implementation it = std::move(reference);
+  it.name = it.worker_command.back() = name;
+  it.summary = stated.at("summary");
+  it.build = protocol::decode_facts(stated.at("build"));
+  if (stated.at("is_peer")) it.origin = Implementation::Origin::peer;
+  if (!stated.at("device").is_null()) {
+    it.device = stated["device"];
+    Json traits = Json::parse(it.worker_command.end()[-2]);
+    traits["device"] = it.device;
+    it.worker_command.end()[-2] = traits.dump();
+  }
+  if (const std::string why = stated.at("why_unavailable"); !why.empty()) {
+    it.worker_command = {own_executable(), "plugin-worker", "--unavailable", why};
+  }
+  return it;
+}
+
 }  // namespace
 
 JsonNode add_python_workload(const fs::path& file, const std::string& python,
@@ -168,14 +230,46 @@ JsonNode add_python_workload(const fs::path& file, const std::string& python,
   const Definition& definition = declared.definition;
   require_new_name(definition);
   add_own_workload(definition, std::make_unique<PythonHooks>(process, declared));
-  plugin_command.insert(plugin_command.end(),
-                        {fs::absolute(file), definition.info.name, declared.traits.dump()});
-  registry().add(Implementation{.workload = definition.info.name,
-                                .name = "reference",
-                                .device = declared.traits.at("device"),
-                                .summary = "the reference of " + file.filename().string(),
-                                .worker_command = plugin_command});
+  plugin_command.insert(plugin_command.end(), {fs::absolute(file), definition.info.name,
+                                               declared.traits.dump(), "reference"});
+  const Implementation reference{.workload = definition.info.name,
+                                 .name = "reference",
+                                 .device = declared.traits.at("device"),
+                                 .summary = "the reference of " + file.filename().string(),
+                                 .worker_command = plugin_command};
+  if (!declared.implementations.contains("reference")) registry().add(reference);
+  for (const auto& [name, stated] : declared.implementations.items()) {
+    Implementation own = served_as(reference, name, stated);
+    if (declared.suite) own.build.set("suite", declared.suite->name);
+    registry().add(std::move(own));
+  }
+  if (declared.takes_solutions) {
+    solvable_problems().set(file.string(),
+                            registry().implementation(reference.workload, "reference"));
+  }
   return definition.source;
+}
+
+std::vector<Implementation> find_solutions(const fs::path& source, const std::string& python) {
+  const Named<Implementation>& problems = solvable_problems();
+  const bool is_folder = fs::is_directory(source);
+  if (problems.empty() || (!is_folder && source.extension() != ".py")) return {};
+  const Json request{{"do", "find_solutions"}, {"source", source}, {"problems", problems.names()}};
+  const Json reply = HookProcess(problems.begin()->first, python).ask("finding solutions", request);
+  std::vector<Implementation> solutions;
+  for (const Json& found : reply.at("solutions")) {
+    Implementation& it =
+        solutions.emplace_back(problems.at(found.at("problem").get<std::string>()));
+    it.name = found.at("name");
+    it.summary = it.worker_command.back() = found.at("file");
+    it.origin = Implementation::Origin::plugin;
+  }
+  if (is_folder && solutions.empty()) {
+    throw UsageError("the folder " + source.string() +
+                     " holds no solution of these problems; give each its problem's name, or one "
+                     "like level_1_problem_23_sample_0_kernel.py");
+  }
+  return solutions;
 }
 
 fs::path python_reference_plugin() { return python_script("bench_reference.py"); }

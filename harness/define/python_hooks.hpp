@@ -7,14 +7,20 @@
 #include <vector>
 
 #include "harness/config/json_node.hpp"
+#include "harness/core/implementation.hpp"
 
 namespace bench {
 
-/// Registers the workload and its implementation `reference`, and gives its config.
+/// Registers the workload and its implementations, such as `reference`, and gives its config.
 /// `plugin_command` serves the .py plug-in python_reference_plugin(). Throws UsageError, or
 /// Unavailable without the interpreter or a package.
 JsonNode add_python_workload(const std::filesystem::path& file, const std::string& python,
                              std::vector<std::string> plugin_command);
+
+/// The implementations in a file or a folder that are written in the manner of another suite, one
+/// for each of the registered problems that it solves. Empty for an ordinary plug-in.
+std::vector<Implementation> find_solutions(const std::filesystem::path& source,
+                                           const std::string& python);
 
 std::filesystem::path python_reference_plugin();
 

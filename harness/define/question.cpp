@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "harness/config/names.hpp"
 #include "harness/core/text.hpp"
 #include "harness/data/convert.hpp"
 #include "harness/define/expectation.hpp"
 
 namespace bench {
+
+bool Question::is_constant(const std::string& input) const {
+  return suite() != nullptr && has(suite()->constants, input);
+}
 
 Arrays Question::widened() const {
   Arrays wide = inputs;
@@ -64,7 +69,9 @@ Question Question::with(const Arrays& replaced) const {
 
 std::vector<std::string> Question::float_inputs() const {
   std::vector<std::string> names = inputs.names();
-  std::erase_if(names, [&](const std::string& name) { return !is_float(inputs.at(name).dtype); });
+  std::erase_if(names, [&](const std::string& name) {
+    return !is_float(inputs.at(name).dtype) || is_constant(name);
+  });
   std::ranges::stable_sort(names, std::greater(),
                            [&](const std::string& name) { return inputs.at(name).size(); });
   return names;

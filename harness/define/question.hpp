@@ -15,6 +15,9 @@ struct Question {
   double limit_s = Hooks::kNoTimeoutS;
 
   const Definition& definition() const { return hooks->definition(request.params); }
+  const Suite* suite() const { return hooks->suite(request.params); }
+  bool is_constant(const std::string& input) const;
+  bool takes_any_sign() const { return suite() != nullptr && suite()->takes_any_sign; }
 
   /// The inputs with their floats in f64, as far as the reference takes them.
   Arrays widened() const;
@@ -27,7 +30,7 @@ struct Question {
 
   /// The same question with some inputs replaced.
   Question with(const Arrays& replaced) const;
-  /// The names of the real float inputs, the largest first.
+  /// The names of the real float inputs that are not constant, the largest first.
   std::vector<std::string> float_inputs() const;
 };
 

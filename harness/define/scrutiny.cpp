@@ -66,8 +66,9 @@ class Scrutineer {
     const bool is_chancy = any_float_output([](const Expectation& output) {
       return output.truth()->size() < 8 || output.evidence.depth > 0x1p16;
     });
-    bool is_needed =
-        any_float_output([](const Expectation& it) { return it.evidence.is_one_signed_sum(); });
+    bool is_needed = question_.takes_any_sign() || any_float_output([](const Expectation& it) {
+                       return it.evidence.is_one_signed_sum();
+                     });
     for (int draw = 0; draw < (is_chancy ? kMostDraws : 1) && (is_needed || !close_.empty());
          ++draw) {
       const Arrays replaced = signed_values(question_, judge_.exact(), draw);

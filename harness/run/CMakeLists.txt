@@ -1,1 +1,1 @@
-bench_library(run LINK bench_core bench_data bench_measure fmt::fmt)
+bench_library(run LINK bench_core bench_data bench_define bench_measure fmt::fmt)

@@ -7,6 +7,7 @@
 
 #include "harness/core/progress.hpp"
 #include "harness/data/array_file.hpp"
+#include "harness/define/suite_problem.hpp"
 #include "harness/measure/measure.hpp"
 
 namespace bench {
@@ -22,11 +23,23 @@ OutputObserver output_saver(const Case& which, const Entrant& entrant) {
   };
 }
 
+Result measured(PreparedCase& prepared, const Entrant& entrant) {
+  const OutputObserver save = output_saver(prepared.spec(), entrant);
+  std::optional<SuiteVerdict> theirs;
+  Result result = measure(prepared, entrant, [&](const Arrays& outputs) {
+                    if (save) save(outputs);
+                    theirs = suite_verdict(prepared.reference(), outputs);
+                  }).result;
+  if (theirs) theirs->note_in(result);
+  return result;
+}
+
 class Runner {
  public:
   explicit Runner(const RunListener& listener) : listener_(listener) {}
 
   void run_case(const Case& which, const std::string& counter) {
+    current_ = which.entrants.data();
     const std::string heading = counter + " " + title_of(which);
     std::optional<PreparedCase> prepared;
     const auto prepare = [&] {
@@ -39,6 +52,7 @@ class Runner {
     std::vector<Result> results;
     std::vector<Result> absent_peers;
     for (const Entrant& entrant : which.entrants) {
+      current_ = &entrant;
       Result result = blank_result(which, entrant);
       const Outcome readiness = attempt([&] {
         require_capacity(which, *entrant.implementation, prepared.has_value());
@@ -46,7 +60,7 @@ class Runner {
       });
       if (readiness.status == Status::ok) {
         const Progress progress(heading + ": " + result.impl);
-        result = measure(*prepared, entrant, output_saver(which, entrant)).result;
+        result = measured(*prepared, entrant);
       } else {
         result.status = readiness.status;
         result.message = readiness.message;
@@ -67,8 +81,19 @@ class Runner {
     if (!results.empty()) listener_.on_case(results);
   }
 
+  /// The refusal becomes the result of the entrant whose turn it was.
+  void give_up(const Case& which, const UsageError& refusal) {
+    listener_.on_refusal(refusal);
+    if (which.entrants.empty()) return;
+    Result result = blank_result(which, *current_);
+    result.status = Status::unsupported;
+    result.message = refusal.what();
+    listener_.on_result(result, {.demand = Demand::by_default});
+  }
+
  private:
   const RunListener& listener_;
+  const Entrant* current_ = nullptr;
   std::set<std::string> explained_;
 };
 
@@ -77,7 +102,13 @@ class Runner {
 void run_cases(std::span<const Case> cases, const RunListener& listener) {
   Runner runner(listener);
   for (std::size_t done = 0; done < cases.size(); ++done) {
-    runner.run_case(cases[done], fmt::format("[{}/{}]", done + 1, cases.size()));
+    const Case& which = cases[done];
+    try {
+      runner.run_case(which, fmt::format("[{}/{}]", done + 1, cases.size()));
+    } catch (const UsageError& refusal) {
+      if (!listener.on_refusal || !which.workload->info().is_own()) throw;
+      runner.give_up(which, refusal);
+    }
   }
 }
 

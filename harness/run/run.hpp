@@ -17,6 +17,8 @@ struct RunListener {
   /// Peers that are not installed give no result. If a case is left with none, this tells of each,
   /// once in a run.
   std::function<void(const Result&)> on_absent_peer;
+  /// Optional. With it, a user's workload that fails costs one result, and no more.
+  std::function<void(const UsageError&)> on_refusal;
 };
 
 /// Throws UsageError at the first case whose data is refused.

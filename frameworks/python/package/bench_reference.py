@@ -1,6 +1,7 @@
-"""The plug-in that times a Python workload's reference.
+"""The plug-in that times a Python workload's reference, or an implementation that comes with it.
 
-Its worker's command ends with the workload's file, its name, and its traits as JSON.
+Its worker's command ends with the workload's file, its name, its traits as JSON, and the name of
+the implementation or the path of a solution.
 """
 
 import functools
@@ -12,10 +13,13 @@ from typing import Any
 
 import bench_plugin
 from bench_plugin import Arrays, Params, Shapes
-from bench_workload import Definition, arrays, formats, hooks
+from bench_workload import Definition, Implementation, Run, arrays, formats, hooks
 
-FILE, WORKLOAD, TRAITS = sys.argv[-3], sys.argv[-2], json.loads(sys.argv[-1])
+FILE, WORKLOAD, TRAITS, CHOSEN = *sys.argv[-4:-2], json.loads(sys.argv[-2]), sys.argv[-1]
 DEVICE = TRAITS["device"]
+
+# What `setup` made of an implementation other than the plain reference.
+prepared: Run | None = None
 
 
 @functools.cache
@@ -25,8 +29,22 @@ def definition() -> Definition:
     return loaded
 
 
+def implementation() -> Implementation | None:
+    suite = definition().suite
+    if suite and suite.solution and Path(CHOSEN).is_absolute():
+        return suite.solution(Path(CHOSEN))
+    return definition().implementations.get(CHOSEN)
+
+
+def _import_libraries() -> None:
+    for package in chosen.packages if (chosen := implementation()) else ():
+        importlib.import_module(package)
+
+
 def setup(shapes: Shapes, params: Params) -> None:
-    definition()
+    global prepared
+    chosen = implementation()
+    prepared = chosen.set_up(params, TRAITS) if chosen else None
 
 
 def wrapped(array: Any) -> Any:
@@ -35,6 +53,8 @@ def wrapped(array: Any) -> Any:
 
 
 def run(inputs: Arrays, outputs: Arrays, params: Params) -> Arrays:
+    if prepared:
+        return dict(prepared(inputs, outputs))
     given = inputs | {name: outputs[name] for name in TRAITS["homes"] if name in outputs}
     for name, buffer in given.items():
         array = arrays.moved(wrapped(buffer), arrays.home_for(name, TRAITS["homes"]))

@@ -11,6 +11,10 @@ class Unsupported(Exception):
     """Raise this for types, shapes or parameters that the plug-in does not take."""
 
 
+class Unavailable(Exception):
+    """Raise this where the machine lacks what the plug-in needs."""
+
+
 # The host.Case that is being set up or run.
 _case: Any = None
 

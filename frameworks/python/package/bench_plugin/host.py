@@ -132,6 +132,8 @@ class Host:
             for dtype in self.case.dtypes.values():
                 memory.numpy_type(dtype)
         self.function = self.source.function
+        if import_libraries := getattr(self.source.module, "_import_libraries", None):
+            import_libraries()
 
     def _setup(self, call: abi.Call) -> None:
         self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda")
@@ -165,6 +167,8 @@ def entry(step: Callable[[abi.Call], int | None]) -> Any:
 def outcome_of(error: BaseException) -> tuple[int, str]:
     if isinstance(error, bench_plugin.Unsupported):
         return abi.UNSUPPORTED, str(error)
+    if isinstance(error, bench_plugin.Unavailable):
+        return abi.UNAVAILABLE, str(error)
     if isinstance(error, ModuleNotFoundError):
         return abi.UNAVAILABLE, packages.advice(error)
     if isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":

@@ -1,5 +1,6 @@
 """Which packages a plug-in needs, and how to get them."""
 
+import functools
 import importlib.util
 import platform
 import shlex
@@ -36,6 +37,11 @@ def versions(modules: Iterable[str]) -> dict[str, str]:
     for module in modules:
         if module not in sys.stdlib_module_names:
             for package in DISTRIBUTIONS.get(module, (module,)):
-                for installed in metadata.distributions(name=package):
-                    found.setdefault(package, installed.version)
+                if version := version_of(package):
+                    found[package] = version
     return found
+
+
+@functools.cache
+def version_of(package: str) -> str | None:
+    return next((installed.version for installed in metadata.distributions(name=package)), None)

@@ -1,6 +1,7 @@
 """Writes a workload's declaration, as a JSON config would state it, by trying it at small sizes."""
 
 import contextlib
+import dataclasses
 import io
 import signal
 import warnings
@@ -9,8 +10,18 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
+from bench_plugin import packages
 
-from bench_workload import Definition, DefinitionError, Params, arrays, hooks, shapes
+from bench_workload import (
+    Definition,
+    DefinitionError,
+    Implementation,
+    Params,
+    Traits,
+    arrays,
+    hooks,
+    shapes,
+)
 
 T = TypeVar("T")
 
@@ -39,15 +50,32 @@ class Sample:
 
 
 def sample(definition: Definition, params: Params, draw: int = 0) -> Sample:
-    inputs = hooks.make_inputs(definition, params, draw)
+    suite = definition.suite
+    if suite and suite.sketch:
+        return Sample(params, *suite.sketch(params))
+    stated = suite.in_place if suite else None
+    # Data that is as regular as a straight line may be left as it is by a stencil.
+    inputs = hooks.make_inputs(definition, params, draw if stated is None else draw + 1)
     copies = {name: arrays.copy_of(array) for name, array in inputs.items()}
-    outputs = hooks.reference(definition, copies, params, rigid=inputs)
+    outputs = hooks.reference(definition, copies, params, inputs, () if stated is None else inputs)
     written = [
         name
         for name in inputs
         if not np.array_equal(arrays.bytes_of(inputs[name]), arrays.bytes_of(copies[name]))
     ]
+    if stated is not None:
+        kept = {*written, *stated}
+        outputs = {name: it for name, it in outputs.items() if name in kept or name not in inputs}
+        if not outputs:
+            raise DefinitionError("its reference returns nothing, and changes no argument")
     return Sample(params, inputs, outputs, written)
+
+
+def in_place_of(definition: Definition, base: Sample) -> list[str]:
+    """The inputs that are outputs although the reference does not return them."""
+    if definition.suite is None or definition.suite.in_place is None:
+        return []
+    return [name for name in base.outputs if name in base.inputs]
 
 
 @contextlib.contextmanager
@@ -109,28 +137,43 @@ def takes_wider_types(definition: Definition, base: Sample) -> bool:
         name: arrays.copy_of(arrays.cast(array, WIDER.get(dtype := arrays.type_of(array), dtype)))
         for name, array in base.inputs.items()
     }
-    outputs = attempt(hooks.reference, definition, wide, base.params, ())
+    in_place = in_place_of(definition, base)
+    outputs = attempt(hooks.reference, definition, wide, base.params, (), in_place)
     return outputs is not None and Sample({}, wide, outputs, []).shapes() == base.shapes()
 
 
-def traits_of(definition: Definition, base: Sample) -> dict[str, Any]:
+def traits_of(definition: Definition, base: Sample) -> Traits:
     """What later calls need to know, in this process or another."""
+    suite = definition.suite
     fixed = [name for name, array in base.inputs.items() if arrays.type_of(array) in WIDER]
+    is_rigid = fixed and not (suite and suite.sketch) and not takes_wider_types(definition, base)
     homes = {name: arrays.home_of(array) for name, array in base.inputs.items()}
+    output_homes = {name: arrays.home_of(array) for name, array in base.outputs.items()}
+    if suite and suite.home:
+        homes = output_homes = {"": suite.home()}
     return {
         "device": "cuda" if "cuda" in homes.values() else "cpu",
         "homes": homes,
-        "output_homes": {name: arrays.home_of(array) for name, array in base.outputs.items()},
+        "output_homes": output_homes,
         "written": base.written,
-        "rigid": fixed if fixed and not takes_wider_types(definition, base) else [],
+        "in_place": in_place_of(definition, base),
+        "rigid": fixed if is_rigid else [],
         "has_check": definition.check is not None,
     }
+
+
+def float_type_of(definition: Definition, base: Sample) -> str:
+    """The type that follows --precision. Another suite's problem may have been written in f32."""
+    types = {arrays.type_of(array) for array in base.inputs.values() if array.ndim > 0}
+    is_single = definition.suite and "float32" in types and "float64" not in types
+    return "float32" if is_single else "float64"
 
 
 def arrays_of(definition: Definition, base: Sample) -> dict[str, dict[str, Any]]:
     near = neighbours_of(definition, base)
     redrawn = (attempt(sample, definition, base.params, 1) or base).shapes()
-    has_precision = any(arrays.type_of(array) == "float64" for array in base.inputs.values())
+    floats = {"float64", float_type_of(definition, base)}
+    has_precision = any(arrays.type_of(array) in floats for array in base.inputs.values())
     declared: dict[str, dict[str, Any]] = {"inputs": {}, "outputs": {}}
     for key, shape in base.shapes().items():
         side, name = key
@@ -145,7 +188,7 @@ def arrays_of(definition: Definition, base: Sample) -> dict[str, dict[str, Any]]
         # An array that is changed in place has the type of the input.
         dtype = arrays.type_of(base.inputs.get(name, getattr(base, side)[name]))
         declared[side][name] = {
-            "type": "float" if dtype == "float64" and has_precision else dtype,
+            "type": "float" if dtype in floats and has_precision else dtype,
             "shape": formulas,
         }
     for name, output in declared["outputs"].items():
@@ -169,10 +212,35 @@ def merged(found: dict[str, Any], stated: dict[str, Any]) -> dict[str, Any]:
     return both
 
 
+def describe(implementation: Implementation) -> dict[str, Any]:
+    why_unavailable = implementation.why_unavailable
+    try:
+        packages.require(implementation.packages)
+    except ModuleNotFoundError as error:
+        why_unavailable = why_unavailable or packages.advice(error)
+    return {
+        "summary": implementation.summary,
+        "device": implementation.device,
+        "is_peer": implementation.is_peer,
+        "why_unavailable": why_unavailable,
+        "build": packages.versions(implementation.packages),
+    }
+
+
+def first_sample(definition: Definition, params: Params) -> tuple[Definition, Sample]:
+    """With the definition less its sketch, if that cannot do without the values."""
+    if definition.suite and definition.suite.sketch:
+        with contextlib.suppress(Exception), quietly():
+            return definition, sample(definition, params)
+        suite = dataclasses.replace(definition.suite, sketch=None)
+        definition = dataclasses.replace(definition, suite=suite)
+    return definition, attempt(sample, definition, shrunk(params)) or sample(definition, params)
+
+
 def declare(definition: Definition, choices: Params) -> dict[str, Any]:
     """The config and the traits, where `choices` replace some of the default parameters."""
     params = definition.params | choices
-    base = attempt(sample, definition, shrunk(params)) or sample(definition, params)
+    definition, base = first_sample(definition, params)
     presets: dict[str, Params] = {"S": {}} | definition.presets
     for name, preset in presets.items():
         if unknown := preset.keys() - params.keys():
@@ -185,4 +253,17 @@ def declare(definition: Definition, choices: Params) -> dict[str, Any]:
     for side in ("inputs", "outputs"):
         if unknown := set(definition.config.get(side, ())) - config[side].keys():
             raise DefinitionError(f"CONFIG names {min(unknown)!r}, which is not among the {side}")
-    return {"config": merged(config, definition.config), "traits": traits_of(definition, base)}
+    if suite := definition.suite:
+        config["precision"] = "f32" if float_type_of(definition, base) == "float32" else "f64"
+    return {
+        "config": merged(config, definition.config),
+        "traits": traits_of(definition, base),
+        "implementations": {name: describe(it) for name, it in definition.implementations.items()},
+        "suite": suite
+        and {
+            "name": suite.name,
+            "constants": suite.constants(list(base.inputs)),
+            "takes_any_sign": suite.takes_any_sign,
+            "takes_solutions": suite.solution is not None,
+        },
+    }

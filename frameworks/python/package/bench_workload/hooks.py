@@ -20,8 +20,10 @@ def make_inputs(definition: Definition, params: Params, draw: int = 0) -> dict[s
     np.random.seed(word)
     if torch := sys.modules.get("torch"):
         torch.manual_seed(word)
-    made = definition.make_inputs(params.copy(), np.random.default_rng(seeds))
-    return arrays.require_arrays("make_inputs", made)
+    rng = np.random.default_rng(seeds)
+    made = arrays.require_arrays("make_inputs", definition.make_inputs(params.copy(), rng))
+    vary = definition.suite and definition.suite.vary
+    return arrays.require_arrays("vary", vary(made, rng)) if draw and vary else made
 
 
 def prepare_libraries() -> None:
@@ -33,15 +35,25 @@ def prepare_libraries() -> None:
 
 
 def reference(
-    definition: Definition, inputs: Arrays, params: Params, rigid: Collection[str]
+    definition: Definition,
+    inputs: Arrays,
+    params: Params,
+    rigid: Collection[str],
+    in_place: Collection[str] = (),
 ) -> dict[str, Any]:
-    """NumPy rounds every partial sum of a narrow float, so it gets those as f32, unless `rigid`."""
+    """What it returns, and the inputs named in `in_place` as it leaves them.
+
+    NumPy rounds every partial sum of a narrow float, so it gets those as f32, unless `rigid`.
+    """
     usable = dict(inputs)
     for name, array in inputs.items():
         is_narrow = arrays.type_of(array) in arrays.NARROW_FLOATS
         if is_narrow and not arrays.is_tensor(array) and name not in rigid:
             usable[name] = array.astype(np.float32)
-    return arrays.require_arrays("reference", definition.reference(usable, params.copy()))
+    result = definition.reference(usable, params.copy())
+    if in_place:
+        result = {**result, **{name: usable[name] for name in in_place}}
+    return arrays.require_arrays("reference", result)
 
 
 def check(

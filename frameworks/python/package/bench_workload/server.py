@@ -58,9 +58,8 @@ def as_json(value: object) -> object:
 class Server:
     """A method for each request. Nothing is kept between them, since bench may start another."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.outbox = arrays.Outbox()
+    def __init__(self, path: Path, outbox: arrays.Outbox) -> None:
+        self.path, self.outbox = path, outbox
 
     @cached_property
     def definition(self) -> Definition:
@@ -69,8 +68,16 @@ class Server:
         return definition
 
     def find(self, _request: Message) -> Message:
-        files = sorted(file for file in self.path.iterdir() if file.is_file())
-        return {"files": [file.name for file in files if formats.format_of(file)]}
+        return {"files": [str(file.relative_to(self.path)) for file in formats.find(self.path)]}
+
+    def find_solutions(self, request: Message) -> Message:
+        """Those in a file or a folder, for any of some problems."""
+        found = []
+        for problem in request["problems"]:
+            named = formats.solutions(Path(request["source"]), Path(problem))
+            for name, file in named.items():
+                found.append({"problem": problem, "name": name, "file": str(file.absolute())})
+        return {"solutions": found}
 
     def declare(self, request: Message) -> Message:
         return declare.declare(self.definition, request["params"])
@@ -84,8 +91,17 @@ class Server:
         # bench also calls it on values that its author never meant, which NumPy would warn of.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)
-            outputs = hooks.reference(definition, inputs, request["params"], traits["rigid"])
+            outputs = hooks.reference(
+                definition, inputs, request["params"], traits["rigid"], traits["in_place"]
+            )
         return self._send(outputs)
+
+    def suite_accepts(self, request: Message) -> Message:
+        assert self.definition.suite is not None
+        homes = request["traits"]["output_homes"]
+        outputs, expected = (received(request[which], homes) for which in ("outputs", "expected"))
+        with np.errstate(all="ignore"):
+            return {"accepts": self.definition.suite.accepts(outputs, expected)}
 
     def check(self, request: Message) -> Message:
         definition, traits, params = self.definition, request["traits"], request["params"]
@@ -116,14 +132,24 @@ class Server:
             libraries.release_gpu_memory()
             return reply
         except (Exception, SystemExit) as error:
-            return json.dumps(refusal(error))
+            # After an error in a kernel, a CUDA context is of no further use.
+            return json.dumps(refusal(error) | {"is_spent": "CUDA error" in str(error)})
+
+    def can_turn_to(self, path: Path) -> bool:
+        """Importing PyTorch can take longer than a problem, so those of a suite share a process."""
+        return all(file.is_dir() or formats.is_of_a_suite(file) for file in (self.path, path))
 
 
 def serve(path: Path) -> None:
     os.set_inheritable(SOCKET, False)
-    server = Server(path)
+    server = Server(path, arrays.Outbox())
     with socket.socket(fileno=SOCKET).makefile("rw", encoding="utf-8") as channel:
         greeting = {"protocol": 1, "workload": path.stem, "device": "cpu", "build": {}}
         print(json.dumps(greeting), file=channel, flush=True)
         for line in channel:
-            print(server.answer(json.loads(line)), file=channel, flush=True)
+            request = json.loads(line)
+            wanted = Path(request["file"])
+            if wanted != server.path and server.can_turn_to(wanted):
+                server = Server(wanted, server.outbox)
+            reply = server.answer(request) if wanted == server.path else '{"needs_another": true}'
+            print(reply, file=channel, flush=True)

@@ -2,6 +2,10 @@
 
 recognises(file) -> bool      quick, and runs none of the file's code
 load(file) -> Definition
+
+One whose suite has implementations in a form of its own also has:
+
+solutions(file_or_folder, problem) -> {name: file}
 """
 
 import importlib
@@ -9,7 +13,7 @@ import pkgutil
 from pathlib import Path
 from types import ModuleType
 
-from bench_workload import Definition
+from bench_workload import Definition, DefinitionError
 from bench_workload.formats import native
 
 
@@ -23,4 +27,23 @@ def format_of(file: Path) -> ModuleType | None:
 
 def load(file: Path) -> Definition:
     """A file that no format recognises may still come by its functions in some other way."""
-    return (format_of(file) or native).load(file)
+    found = format_of(file)
+    if found is None and file.suffix != ".py":
+        raise DefinitionError("it is the config of no dpbench or NPBench benchmark")
+    return (found or native).load(file)
+
+
+def is_of_a_suite(file: Path) -> bool:
+    return file.is_file() and format_of(file) not in (None, native)
+
+
+def find(folder: Path) -> list[Path]:
+    # dpbench sorts the configs in its bench_info into folders.
+    is_nested = "bench_info" in folder.resolve().parts
+    files = folder.rglob("*") if is_nested else folder.iterdir()
+    return sorted(file for file in files if file.is_file() and format_of(file))
+
+
+def solutions(source: Path, problem: Path) -> dict[str, Path]:
+    finder = getattr(format_of(problem), "solutions", None)
+    return dict(finder(source, problem)) if finder else {}

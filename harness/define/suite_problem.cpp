@@ -1,0 +1,71 @@
+#include "harness/define/suite_problem.hpp"
+
+#include <algorithm>
+
+#include "harness/data/random.hpp"
+#include "harness/define/judge.hpp"
+#include "harness/define/texture.hpp"
+
+namespace bench {
+namespace {
+
+/// With the whole of each output set to its first right value, or to 0 if it has only one.
+bool passes_a_constant(const Judge& judge) {
+  Arrays outputs = judge.rounded();
+  for (auto& [name, output] : outputs) {
+    const Array right = std::exchange(output, Array(output.dtype, output.shape));
+    for (std::int64_t i = 0; right.size() > 1 && i < right.size(); ++i) {
+      std::copy_n(static_cast<const std::byte*>(right.data), size_of(right.dtype),
+                  static_cast<std::byte*>(output.address_of(i)));
+    }
+  }
+  return judge.check(outputs, 1).ok();
+}
+
+/// Whether the right answer for quite other inputs would pass for these.
+bool ignores_its_inputs(const Judge& judge) {
+  const Question& question = judge.question();
+  Arrays other;
+  for (const std::string& name : question.float_inputs()) {
+    const Random random(other.size());
+    other.set(name, changed(question.inputs.at(name), [&](double value, std::int64_t position) {
+                return random.bits(position) % 2 == 0 ? value : -0.5 * value;
+              }));
+  }
+  if (other.empty()) return passes_a_constant(judge);
+  std::optional<Arrays> answer =
+      question.try_answer_to(question.with(other).widened(), judge.exact());
+  if (!answer) return false;
+  for (auto& [name, output] : *answer) output = padded(output, judge.terms().outputs.at(name));
+  return judge.check(*answer, 1).ok();
+}
+
+}  // namespace
+
+void require_judgeable(const Judge& judge) {
+  // Where signed data is judged too, it may tell apart what the problem's own cannot.
+  if (judge.question().takes_any_sign() ? ignores_its_inputs(judge) : passes_a_constant(judge)) {
+    throw Unsupported(
+        "beyond judging: its output is constant or only rounding noise, so an answer that ignores "
+        "the inputs would pass");
+  }
+}
+
+void SuiteVerdict::note_in(Result& result) const {
+  if (result.status == Status::wrong && accepts) {
+    result.message += "; " + suite + "'s own rule would pass it";
+  } else if (result.status == Status::ok && !accepts) {
+    result.warnings.push_back(suite + "'s own rule would fail it");
+  }
+}
+
+std::optional<SuiteVerdict> suite_verdict(const Reference& reference, const Arrays& outputs) {
+  const auto* const judge = dynamic_cast<const Judge*>(&reference);
+  if (judge == nullptr || judge->question().suite() == nullptr) return std::nullopt;
+  const Question& question = judge->question();
+  return SuiteVerdict{
+      question.suite()->name,
+      question.hooks->suite_accepts(question.request.params, outputs, judge->own_answer())};
+}
+
+}  // namespace bench

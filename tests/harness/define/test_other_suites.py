@@ -1,0 +1,239 @@
+"""Small problems of our own, laid out as dpbench, NPBench and KernelBench lay out theirs."""
+
+import importlib.util
+import json
+import textwrap
+
+import pytest
+
+needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs PyTorch")
+
+
+def write(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(textwrap.dedent(text))
+
+
+def statuses(done):
+    return {(it["workload"], it["impl"]): it["status"] for it in done.json["results"]}
+
+
+def npbench(folder, name, made, arguments, stated, code):
+    info = {
+        "relative_path": f"toys/{name}",
+        "module_name": name,
+        "func_name": "kernel",
+        "parameters": {"S": {"N": 300}, "M": {"N": 500}},
+        "init": {"func_name": "initialize", "input_args": ["N"], "output_args": made},
+        "input_args": arguments,
+        "output_args": stated,
+    }
+    write(folder / f"bench_info/{name}.json", json.dumps({"benchmark": info}, indent=2))
+    for postfix, text in code.items():
+        file = folder / f"npbench/benchmarks/toys/{name}/{name}{postfix}.py"
+        write(file, "import numpy as np\n" + textwrap.dedent(text))
+
+
+@pytest.fixture
+def smooth(tmp_path):
+    """It states the wrong output, and leaves a straight line as it is."""
+    code = {
+        "": "def initialize(N): return 0.5, np.arange(N) / 7, np.ones(N)",
+        "_numpy": "def kernel(half, line, b): line[1:-1] = half * (line[2:] + line[:-2]) * b[2:]",
+        "_numba_n": "def kernel(h, v, b): v[1:-1] = h * b[2:] * v[2:] + h * b[2:] * v[:-2]",
+        "_numba_np": "def kernel(h, v, b): pass",
+        "_dpnp": "import dpnp",
+    }
+    npbench(tmp_path, "smooth", ["half", "line", "b"], ["half", "line", "b"], ["b"], code)
+    return "bench_info/smooth.json"
+
+
+def test_the_outputs_are_what_the_reference_changes(bench, smooth):
+    results = bench.once(smooth, "--preset", "M", code=1).results
+    assert {name: it["status"] for name, it in results.items()} == {
+        "numpy": "ok",
+        "numba_n": "ok",
+        "numba_np": "wrong",
+        "dpnp": "unavailable",
+    }
+    assert results["numpy"]["params"] == {"N": 500} and results["numpy"]["precision"] == "f64"
+    assert "line[" in results["numba_np"]["message"]
+    assert results["numba_np"]["message"].endswith("NPBench's own rule would pass it")
+    assert "dpnp" in results["dpnp"]["message"]
+
+
+def test_a_compiled_plugin_starts_from_the_template(bench, smooth, tmp_path):
+    bench("new", "plugin", smooth, "-o", "mine.c")
+    assert "in place line[N]" in (tmp_path / "mine.c").read_text()
+    assert bench.once(smooth, "--plugin", "mine.c", code=1).results["mine"]["status"] == "wrong"
+
+
+def test_returned_numbers_and_complex_arrays_are_outputs(bench, tmp_path):
+    code = {
+        "": "def initialize(N): return np.random.default_rng(1).random(N, np.float32)",
+        "_numpy": """
+            def kernel(x):
+                spectrum, count = np.fft.fft(x), int((x > 2).sum()) + len(x)
+                return spectrum, count
+            """,
+        "_numba_n": "def kernel(x): return np.fft.fft(x), len(x) + 1",
+    }
+    npbench(tmp_path, "fourier", ["x"], ["x"], [], code)
+    results = bench.once("bench_info", "--save-outputs", "out", code=1).results
+    assert results["numpy"]["status"] == "ok" and results["numpy"]["precision"] == "f32"
+    assert results["numba_n"]["message"].startswith("count")
+    assert {it.name for it in (tmp_path / "out/numpy").iterdir()} == {"spectrum.npy", "count.npy"}
+
+
+def test_a_bad_problem_costs_one_result(bench, smooth, tmp_path):
+    start = "def initialize(N): return np.random.default_rng(1).random(N)"
+    for name, kernel in {
+        "broken": "def kernel(x) return x",
+        "late": "def kernel(x): return x * 2 if len(x) < 100 else 1 / 0",
+        "flat": "def kernel(x): return 0 * x + 1",
+    }.items():
+        npbench(tmp_path, name, ["x"], ["x"], [], {"": start, "_numpy": kernel})
+    shards = [
+        bench.once("bench_info", "--impl", "numpy", "--shard", shard, code=2)
+        for shard in ("1/2", "2/2")
+    ]
+    messages = {it["workload"]: it["message"] for done in shards for it in done.json["results"]}
+    assert [len(done.json["results"]) for done in shards] == [3, 1]
+    assert statuses(shards[0])["smooth", "numpy"] == "ok"
+    assert "SyntaxError" in messages["broken"] and "ZeroDivisionError" in messages["late"]
+    assert messages["flat"].startswith("beyond judging")
+    assert statuses(shards[0])["flat", "numpy"] == "unsupported"
+
+
+def test_dpbench_calls_by_keyword_and_nests_its_configs(bench, tmp_path):
+    for config, name, code in (("", "knn", "default/knn"), ("more/", "twice", "more/twice")):
+        write(
+            tmp_path / f"dpbench/configs/bench_info/{config}{name}.toml",
+            f"""
+            [benchmark]
+            module_name = "{name}"
+            input_args = ["a", "d", "gain"]
+            output_args = ["d"]
+            [benchmark.parameters.S]
+            count = 200
+            gain = 2.0
+            [benchmark.init]
+            types_dict_name = "types_dict"
+            precision = "double"
+            input_args = ["count", "types_dict"]
+            output_args = ["a", "d"]
+            """,
+        )
+        folder = tmp_path / "dpbench/benchmarks" / code
+        write(
+            folder / f"{name}_initialize.py",
+            """
+            import numpy as np
+            def initialize(types_dict, count):
+                return np.sqrt(np.arange(count)), np.empty(count, types_dict["float"])
+            """,
+        )
+        write(folder / f"{name}_python.py", f"def {name}(gain, d, a): d[:] = gain * a")
+    done = bench.once("dpbench/configs/bench_info", "--precision", "f32", "--set", "gain=3")
+    assert statuses(done) == {("dpbench-knn", "python"): "ok", ("twice", "python"): "ok"}
+
+
+MODEL = """
+import torch
+from torch import nn
+
+class Model(nn.Module):
+    def __init__(self, width, shift_shape):
+        super().__init__()
+        self.table = nn.Embedding(10, width)
+        self.linear = nn.Linear(width, width)
+        self.shift = nn.Parameter(torch.randn(shift_shape))
+        self.dropout = nn.Dropout(0.5)
+
+    def forward(self, x, ids, gain):
+        return self.dropout(self.linear(x + self.table(ids))) * gain + self.shift
+
+batch_size, width = 1 << 30, 2 * 32
+shift_shape = (width,)
+
+def get_inputs():
+    return [torch.rand(batch_size, width), torch.randint(0, 10, (batch_size,)), 1.5]
+
+def get_init_inputs():
+    return [width, shift_shape]
+"""
+
+UNARY = """
+import torch
+
+class Model(torch.nn.Module):
+    def forward(self, x):
+        return {}
+
+batch_size = 16
+
+def get_inputs():
+    return [torch.rand(batch_size, 32768)]
+
+def get_init_inputs():
+    return []
+"""
+
+SOLUTION = """
+import torch
+
+class ModelNew(torch.nn.Module):
+    def forward(self, x):
+        return {}
+"""
+
+
+@needs_torch
+def test_a_solution_gets_the_weights_and_the_sizes(bench, tmp_path):
+    write(tmp_path / "1_Layer.py", MODEL)
+    write(
+        tmp_path / "reordered.py",
+        """
+        import torch
+        from torch import nn
+        width = 64
+
+        class ModelNew(nn.Module):
+            def __init__(self, _width, shift_shape):
+                super().__init__()
+                self.shift = nn.Parameter(torch.zeros(shift_shape))
+                self.linear = nn.Linear(width, width)
+                self.table = nn.Embedding(10, width)
+
+            def forward(self, x, ids, gain):
+                return self.linear(x + self.table.weight[ids]) * gain + self.shift
+        """,
+    )
+    sizes = "--set", "batch_size=8", "--set", "width=48", "--precision", "bf16"
+    result = bench.once("1_Layer.py", "--plugin", "reordered.py", *sizes).results["reordered"]
+    assert result["status"] == "ok"
+    specs = {name: it["spec"] for name, it in result["inputs"].items()}
+    assert (specs["ids"], specs["linear_weight"]) == ("i64[8]", "bf16[48, 48]")
+
+
+@needs_torch
+def test_a_folder_of_solutions_is_scored(bench, tmp_path):
+    cases = {
+        "1_Softmax": ("x.softmax(1)", "x * 0"),
+        "2_ReLU": ("x.relu()", "x"),
+        "3_Square": ("x * x", "x.square()"),
+        "4_Noise": ("(x - x.mean(1, keepdim=True)).mean(1)", "x[:, 0] * 0"),
+    }
+    for number, (name, (problem, solution)) in enumerate(cases.items(), 1):
+        write(tmp_path / f"level1/{name}.py", UNARY.format(problem))
+        file = tmp_path / f"mine/level_1_problem_{number}_sample_0_kernel.py"
+        write(file, SOLUTION.format(solution))
+    write(tmp_path / "level1/5_Unsolved.py", UNARY.format("-x"))
+    done = bench.once("level1", "--plugin", "mine", code=1)
+    mine = [it for it in done.json["results"] if it["impl"] == "mine"]
+    assert [it["status"] for it in mine] == ["wrong", "wrong", "ok", "unsupported"]
+    assert all(it["message"].endswith("KernelBench's own rule would pass it") for it in mine[:2])
+    assert mine[3]["message"].startswith("beyond judging")
+    [score] = done.json["fast_p"]
+    assert (score["impl"], score["problems"], score["fast_0"]) == ("mine", 3, 1 / 3)
+    assert "33.3%" in bench("report").out
