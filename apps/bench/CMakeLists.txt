@@ -27,6 +27,7 @@ set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is
 
 add_executable(bench)
 target_link_libraries(bench PRIVATE bench_commands)
+add_dependencies(bench bench_search_shared) # Installing takes it too.
 if(TARGET bench_hdf5)
   add_dependencies(bench bench_hdf5)
 endif()

@@ -1,8 +1,10 @@
 """An installed bench, away from the checkout and the build."""
 
 import os
+import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import BUILD, Program
@@ -72,6 +74,25 @@ def test_a_new_plugin_builds_with_the_cmake_package(installed, prefix, tmp_path)
     output_of("cmake", "-B", "b", "-G", generator, f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
     output_of("cmake", "--build", "b", "--target", "try", cwd=tmp_path)
     assert installed.once("--plugin", "b/mine.so").results["mine"]["status"] == "ok"
+
+
+def test_the_manuals_search_builds_with_the_cmake_package(prefix, root, tmp_path):
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (root / "docs/search.md").read_text(), re.S))
+    (tmp_path / "nearest.cpp").write_text(blocks["cpp"])
+    heading = "cmake_minimum_required(VERSION 3.22)\nproject(nearest CXX)\n"
+    (tmp_path / "CMakeLists.txt").write_text(heading + blocks["cmake"])
+    generator = "Ninja" if shutil.which("ninja") else "Unix Makefiles"
+    output_of("cmake", "-B", "b", "-G", generator, f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    output_of("cmake", "--build", "b", cwd=tmp_path)
+    assert output_of(tmp_path / "b/nearest") == "2 0.96\n"
+
+
+def test_python_finds_the_search(prefix):
+    script = (
+        "import bench_search as b, numpy as n; print(b.Index(n.eye(3)).search(n.eye(3), 1)[1].T)"
+    )
+    path = os.environ | {"PYTHONPATH": str(prefix / "python")}
+    assert output_of(sys.executable, "-B", "-c", script, env=path) == "[[0 1 2]]\n"
 
 
 def test_without_the_hdf5_module_the_way_out_is_said(installed, prefix, tmp_path):

@@ -1,0 +1,52 @@
+#include "kernels/search/python/gpu.hpp"
+
+#include "kernels/cuda/runtime.hpp"
+
+namespace bench::search::python {
+
+using bench::cuda::check;
+
+CurrentGpu::CurrentGpu(int gpu) {
+  if (gpu == kCpu) return;
+  int current = 0;
+  check(cudaGetDevice(&current), "finding the device");
+  if (current == gpu) return;
+  check(cudaSetDevice(gpu), "choosing the device");
+  before_ = current;
+}
+
+CurrentGpu::~CurrentGpu() {
+  if (before_ != kCpu) cudaSetDevice(before_);
+}
+
+StreamTurns::StreamTurns(int gpu) {
+  if (gpu == kCpu) return;
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "making an event");
+  ended_.reset(event, cudaEventDestroy);
+}
+
+// Even a stream that looks like the last may be another: handles are reused, and one stands for
+// each thread's own.
+void StreamTurns::begin(void* stream) const {
+  if (!ended_) return;
+  check(cudaStreamWaitEvent(static_cast<cudaStream_t>(stream),
+                            static_cast<cudaEvent_t>(ended_.get())),
+        "waiting for the index's last call");
+}
+
+void StreamTurns::end(void* stream) {
+  if (!ended_) return;
+  check(cudaEventRecord(static_cast<cudaEvent_t>(ended_.get()), static_cast<cudaStream_t>(stream)),
+        "marking the end of a call");
+}
+
+void StreamTurns::wait() const {
+  if (ended_) check(cudaEventSynchronize(static_cast<cudaEvent_t>(ended_.get())), "searching");
+}
+
+std::shared_ptr<std::byte> allocate_on_gpu(std::int64_t bytes) {
+  return bench::cuda::allocate_bytes(bytes);
+}
+
+}  // namespace bench::search::python
