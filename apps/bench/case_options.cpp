@@ -23,6 +23,16 @@ void CaseOptions::declare(Options& options, const std::vector<std::string>& with
                                option.form != CaseOption::Form::list &&
                                option.form != CaseOption::Form::file});
   }
+  if (std::ranges::count(without, "knob") == 0) {
+    const auto take = [&](const std::string& text) {
+      KnobSpace& knobs = selection.case_flags.knobs;
+      add_knob(knobs, text);
+      if (std::prev(knobs.values.end())->second.size() == 1) return;
+      throw UsageError("--knob " + text + " has several values; `bench tune` searches them");
+    };
+    options.add(
+        {"--knob", "NAME=VALUE", "A plug-in's macro, or in Python a parameter", take, true});
+  }
   options.texts("--config", "FILE", configs, "A workload's JSON config, or a suite of cases");
   if (std::ranges::count(without, "shard") == 0) {
     options.text("--shard", "I/N", shard, "Only the I-th of N parts of the cases, from 1");

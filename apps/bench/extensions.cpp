@@ -35,7 +35,9 @@ Extensions extensions_for(const Toolchain& toolchain, const Selection& command_l
   };
   const auto add_workload = [load](const JsonNode& config) {
     add_config_workload(config, [&](const std::filesystem::path& source) {
-      return only_kernel(load(source, read_flags(config)), source);
+      CompilerFlags flags = read_flags(config);
+      flags.knobs = {};  // The right answer does not depend on them.
+      return only_kernel(load(source, flags), source);
     });
   };
   const std::string python = toolchain.interpreter();
@@ -51,7 +53,8 @@ Extensions extensions_for(const Toolchain& toolchain, const Selection& command_l
           .add_python_workload = add_script,
           .find_python_workloads = find_scripts,
           .workload_keys = definition_keys(),
-          .words = toolchain.words()};
+          .words = toolchain.words(),
+          .knobs = command_line.case_flags.knobs};
 }
 
 }  // namespace bench

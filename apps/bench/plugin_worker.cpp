@@ -18,7 +18,12 @@ class PluginWorker final : public Command {
   Exit run() override {
     return static_cast<Exit>(serve([&] {
       if (!reason_.empty()) throw Unavailable(reason_);
-      return load_library(library_, kernel_);
+      Implementation plugin = load_library(library_, kernel_);
+      plugin.setup = [this, own = plugin.setup](const Problem& problem) {
+        return (problem.binary.empty() ? own
+                                       : load_library(problem.binary, kernel_).setup)(problem);
+      };
+      return plugin;
     }));
   }
 

@@ -1,5 +1,6 @@
 #include "frameworks/plugin/compiler.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -7,13 +8,18 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <functional>
 #include <iomanip>
+#include <map>
+#include <mutex>
 #include <sstream>
 
+#include "frameworks/plugin/signature.hpp"
 #include "harness/core/error.hpp"
 #include "harness/core/host.hpp"
 #include "harness/core/process.hpp"
 #include "harness/core/registry.hpp"
+#include "harness/core/stopwatch.hpp"
 #include "harness/core/text.hpp"
 #include "harness/measure/machine.hpp"
 
@@ -102,14 +108,36 @@ std::string version_of(const Words& program, bool is_cuda) {
   return is_cuda && release != lines.end() ? *release : lines.front();
 }
 
-/// What the compiler printed.
-std::string run_compiler(const Words& command) {
-  const ProgramOutput output = run_program(command);
-  if (output.exit_code != 0) {
-    throw UsageError("it does not compile:\n" + shell_line(command) + "\n" +
-                     std::string(trim(output.text)));
+/// A search compiles hundreds of variants, and need not ask for each.
+std::string remembered_version_of(const Words& program, bool is_cuda) {
+  static std::mutex mutex;
+  static std::map<Words, std::string> versions;
+  const std::scoped_lock lock(mutex);
+  if (!versions.contains(program)) versions.emplace(program, version_of(program, is_cuda));
+  return versions.at(program);
+}
+
+Words macro_flags(const Params& knobs, bool is_cuda) {
+  Words flags;
+  for (const auto& [name, value] : knobs) {
+    std::string text = to_string(value);
+    if (std::holds_alternative<bool>(value)) text = knobs.boolean(name) ? "1" : "0";
+    if (std::holds_alternative<double>(value) && parse_integer(text)) text += ".0";
+    if (is_cuda) text = join(split(text, ','), "\\,");  // nvcc parts a list at commas.
+    flags.push_back(join({"-D", name, "=", text}, ""));
   }
-  return output.text;
+  return flags;
+}
+
+/// What the compiler printed.
+std::string run_compiler(const Words& command, std::optional<double> limit_s = std::nullopt) {
+  const Stopwatch watch;
+  const ProgramOutput output = run_program(command, limit_s);
+  if (output.exit_code == 0) return output.text;
+  const bool is_late = limit_s && watch.seconds() > *limit_s;
+  throw DoesNotCompile("it does not compile" +
+                       (is_late ? " within " + seconds_text(*limit_s) : "") + ":\n" +
+                       shell_line(command) + "\n" + std::string(trim(output.text)));
 }
 
 /// The words of a Makefile rule, in which a backslash keeps a space or a '#'.
@@ -165,24 +193,32 @@ fs::path cache_folder() {
   return fs::absolute(environment("BENCH_CACHE", caches / "bench")) / "plugins";
 }
 
-/// The library appears whole or not at all, so that several runs can share the cache.
-void build(const Words& command, const fs::path& library) {
+/// The file appears whole or not at all, so that several runs can share the cache.
+void add_to_cache(const fs::path& file, const std::function<void(const std::string&)>& write) {
+  if (fs::exists(file)) return;
   std::error_code ignored;
-  fs::create_directories(library.parent_path(), ignored);
-  std::string scratch = library.parent_path() / "building-XXXXXX";
-  const int descriptor = mkstemp(scratch.data());
+  fs::create_directories(file.parent_path(), ignored);
+  std::string scratch = file.parent_path() / "building-XXXXXX";
+  const int descriptor = mkostemp(scratch.data(), O_CLOEXEC);
   if (descriptor < 0) {
-    throw UsageError("cannot write to the cache " + library.parent_path().string() +
+    throw UsageError("cannot write to the cache " + file.parent_path().string() +
                      "; set BENCH_CACHE to a folder that can be written");
   }
   close(descriptor);
   try {
-    run_compiler(command + Words{"-shared", "-o", scratch});
-    fs::rename(scratch, library);
+    write(scratch);
+    fs::rename(scratch, file);
   } catch (...) {
     fs::remove(scratch, ignored);
     throw;
   }
+}
+
+fs::path probe_of(const fs::path& source, const Words& kernels) {
+  const std::string text = signature_probe(source, kernels);
+  fs::path file = cache_folder() / (hash_of(text) + ".cu");
+  add_to_cache(file, [&](const std::string& scratch) { std::ofstream(scratch) << text; });
+  return file;
 }
 
 }  // namespace
@@ -190,12 +226,17 @@ void build(const Words& command, const fs::path& library) {
 CompiledPlugin compile_plugin(const fs::path& source, const CompilerChoice& choice, int device) {
   const bool is_cuda = source.extension() == ".cu";
   const auto [program, flags] = compiler_for(source, choice, device);
-  const std::string version = version_of(program, is_cuda);
-  const Words command =
-      program + Words{"-I" + (install_prefix() / "include").string(), fs::absolute(source)} + flags;
+  const std::string version = remembered_version_of(program, is_cuda);
+  const bool is_bare = !choice.bare_kernels.empty();
+  const fs::path input = is_bare ? probe_of(source, choice.bare_kernels) : fs::absolute(source);
+  const Words command = program + Words{"-I" + (install_prefix() / "include").string(), input} +
+                        flags + macro_flags(choice.knobs, is_cuda);
 
-  const fs::path library = cache_folder() / (fingerprint(command, version) + ".so");
-  if (!fs::exists(library)) build(command, library);
+  const fs::path library =
+      cache_folder() / (fingerprint(command, version) + (is_bare ? ".fatbin" : ".so"));
+  add_to_cache(library, [&](const std::string& scratch) {
+    run_compiler(command + Words{is_bare ? "-fatbin" : "-shared", "-o", scratch}, choice.limit_s);
+  });
   return {.library = library,
           .build = {{"compiler", shell_line(program) + ": " + version},
                     {"flags", shell_line(flags)},

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "harness/core/named.hpp"
+#include "harness/core/error.hpp"
+#include "harness/core/params.hpp"
 
 namespace bench {
 
@@ -13,6 +16,16 @@ struct CompilerChoice {
   std::string program;
   /// These follow bench's own flags, and so override them.
   std::string flags;
+  /// Each becomes a macro.
+  Params knobs;
+  /// If there are any, the result is a fatbin that tells their signatures, and no library.
+  std::vector<std::string> bare_kernels;
+  std::optional<double> limit_s;
+};
+
+/// With the compiler's command and its own words.
+struct DoesNotCompile : UsageError {
+  using UsageError::UsageError;
 };
 
 struct CompiledPlugin {
@@ -24,7 +37,7 @@ struct CompiledPlugin {
 /// Builds a .c, .cpp or .cu file, or finds it in the cache, where it is filed under the contents
 /// of every file that it includes, the compiler, the flags and the processor. CUDA is compiled for
 /// GPU number `device`, or without one for nvcc's default. Throws Unavailable without a compiler,
-/// and UsageError with the compiler's own words.
+/// and DoesNotCompile. Several threads may call it at once.
 CompiledPlugin compile_plugin(const std::filesystem::path& source, const CompilerChoice& choice,
                               int device);
 

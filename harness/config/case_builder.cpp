@@ -89,6 +89,12 @@ void CaseBuilder::add_preset(const Workload& workload, const std::string& preset
   using Demand = Entrant::Demand;
   base.entrants = choose_entrants(catalog_, name, selection,
                                   asked.impls.empty() ? Demand::by_default : Demand::asked);
+  for (const Entrant& entrant : base.entrants) {
+    if (const Plugins::Tunable* const tunable =
+            catalog_.plugins().tunable(entrant.implementation)) {
+      tunable->flags.knobs.require_fit(all_params.front());
+    }
+  }
   base.settings = settings_of(selection);
   base.tolerances = selection.tolerances;
   base.input_sources = selection.inputs;

@@ -112,6 +112,16 @@ void require_sound(Catalog& catalog, const SuiteCase& entry) {
   });
 }
 
+void require_taker_of_knobs(Catalog& catalog, const std::vector<Case>& cases) {
+  const auto has_knobs = [&](const Entrant& entrant) {
+    return catalog.plugins().tunable(entrant.implementation) != nullptr;
+  };
+  for (const Case& which : cases) {
+    if (std::ranges::any_of(which.entrants, has_knobs)) return;
+  }
+  throw UsageError("--knob needs a .c, .cpp, .cu or .py implementation, and none is selected");
+}
+
 }  // namespace
 
 std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const Selection& options) {
@@ -149,6 +159,7 @@ std::vector<Case> select_cases(Catalog& catalog, const Names& workloads, const S
     }
   }
   std::vector<Case> cases = builder.take();
+  if (!options.case_flags.knobs.values.empty()) require_taker_of_knobs(catalog, cases);
   require_safe_saving(cases);
   return cases;
 }

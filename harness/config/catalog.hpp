@@ -26,6 +26,8 @@ struct Extensions {
   std::vector<std::string> workload_keys;
   /// Options that a command needs to repeat the result of what is not built in.
   std::vector<std::string> words;
+  /// Those of the command line.
+  KnobSpace knobs;
 };
 
 /// One file's defaults and presets for a workload.
@@ -50,7 +52,7 @@ struct SuiteCase {
 class Catalog {
  public:
   explicit Catalog(Extensions extensions)
-      : extensions_(std::move(extensions)), plugins_(extensions_.load_plugin) {}
+      : extensions_(std::move(extensions)), plugins_(extensions_.load_plugin, extensions_.knobs) {}
 
   /// Takes a workload's config, a Python workload or a suite, and gives the workloads it is about.
   std::vector<std::string> load(const std::filesystem::path& file);

@@ -100,13 +100,14 @@ std::vector<std::string> CompilerFlags::words() const {
 }
 
 CompilerFlags CompilerFlags::operator+(const CompilerFlags& later) const {
-  return {joined_lines(compiler, later.compiler), joined_lines(nvcc, later.nvcc)};
+  return {joined_lines(compiler, later.compiler), joined_lines(nvcc, later.nvcc),
+          knobs + later.knobs, later.launch ? later.launch : launch};
 }
 
-std::vector<std::string> flag_keys() { return {kCompilerKey, kNvccKey}; }
+std::vector<std::string> flag_keys() { return {kCompilerKey, kNvccKey, "knob", "where"}; }
 
 CompilerFlags read_flags(const JsonNode& object) {
-  return {read_line(object, kCompilerKey), read_line(object, kNvccKey)};
+  return {read_line(object, kCompilerKey), read_line(object, kNvccKey), read_knobs(object)};
 }
 
 }  // namespace bench

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "frameworks/plugin/launch.hpp"
 #include "harness/config/json_node.hpp"
+#include "harness/config/knobs.hpp"
 
 namespace bench {
 
@@ -13,15 +16,19 @@ namespace bench {
 struct CompilerFlags {
   std::string compiler;
   std::string nvcc;
+  /// A plug-in is loaded as the first of these variants that compiles.
+  KnobSpace knobs;
+  /// Set if the file is a bare kernel, and no plug-in.
+  std::shared_ptr<const KernelLaunch> launch;
 
-  /// As options of the command line.
+  /// The two lines, as options of the command line.
   std::vector<std::string> words() const;
 
   CompilerFlags operator+(const CompilerFlags& later) const;
   bool operator==(const CompilerFlags&) const = default;
 };
 
-/// "compiler-flags" and "nvcc-flags".
+/// "compiler-flags", "nvcc-flags", "knob" and "where".
 std::vector<std::string> flag_keys();
 
 /// Those members of an object. Relative paths in them start at the config's folder.

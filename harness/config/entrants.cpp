@@ -94,7 +94,8 @@ std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& worklo
                     {"--impl", implementation->name}};
     if (sources.contains(registered)) entrant.words = {"--plugin", sources.at(registered)};
     if (!implementation->worker_command.empty()) {
-      for (const Names& words : {selection.case_flags.words(), catalog.extensions().words}) {
+      for (const Names& words : {selection.case_flags.words(), catalog.extensions().words,
+                                 knob_words(implementation->knobs)}) {
         entrant.words.insert(entrant.words.end(), words.begin(), words.end());
       }
     }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
+#include "harness/config/launch_keys.hpp"
 #include "harness/config/names.hpp"
 #include "harness/core/host.hpp"
 #include "harness/core/registry.hpp"
@@ -28,7 +30,8 @@ std::string key_of(const std::string& source) {
 /// Those that the compiler of this source takes.
 CompilerFlags flags_for(const std::string& source, const CompilerFlags& flags) {
   const fs::path kind = PluginSource::parse(source).file.extension();
-  return {kind == ".c" || kind == ".cpp" ? flags.compiler : "", kind == ".cu" ? flags.nvcc : ""};
+  return {kind == ".c" || kind == ".cpp" ? flags.compiler : "", kind == ".cu" ? flags.nvcc : "",
+          kind == ".so" ? KnobSpace() : flags.knobs, flags.launch};
 }
 
 /// As a built-in does, a config's implementation stays listed on a machine that cannot build it.
@@ -75,8 +78,10 @@ bool implements(const Implementation& plugin, const std::string& workload) {
 
 const std::vector<Implementation>& Plugins::kernels_in(const std::string& source,
                                                        const CompilerFlags& flags) {
-  const auto found = std::ranges::find(loaded_, key_of(source), &Loaded::key);
-  return found != loaded_.end() ? found->kernels : load(source, flags);
+  const auto found = std::ranges::find_if(loaded_, [key = key_of(source)](const Loaded& loaded) {
+    return loaded.key == key && !loaded.flags.launch;
+  });
+  return found != loaded_.end() ? found->kernels : load(source, flags + asked_);
 }
 
 std::optional<Plugins::Making> Plugins::making_of(const Implementation& built) const {
@@ -120,6 +125,20 @@ void Plugins::add_members(const JsonNode& config, const std::string& workload,
   }
 }
 
+/// The knobs of a case or the command line may be meant for another member, and break this one. So
+/// it gets them only once it is selected, unless it cannot do without.
+const std::vector<Implementation>& Plugins::load_member(const std::string& source,
+                                                        const CompilerFlags& own,
+                                                        CompilerFlags of_case) {
+  const KnobSpace more = std::exchange(of_case.knobs, {}) + asked_.knobs;
+  try {
+    return load(source, own + of_case);
+  } catch (const UsageError&) {
+    if (more.values.empty()) throw;
+    return load(source, own + of_case + CompilerFlags{.knobs = more});
+  }
+}
+
 void Plugins::add_member(const std::string& name, const JsonNode& entry,
                          const std::string& workload, const CompilerFlags& of_config,
                          const CompilerFlags& of_case) {
@@ -131,13 +150,15 @@ void Plugins::add_member(const std::string& name, const JsonNode& entry,
   if (entry.is_object()) {
     Names keys = flag_keys();
     keys.emplace_back("file");
+    std::ranges::copy(launch_keys(), std::back_inserter(keys));
     entry.allow_keys(keys);
     own_flags = read_flags(entry);
+    own_flags.launch = read_launch(entry, workload);
   }
   const std::string source = (entry.is_object() ? entry.at("file") : entry).path();
   std::vector<Implementation> kernels;
   try {
-    kernels = load(source, of_config + own_flags + of_case);
+    kernels = load_member(source, of_config + own_flags, of_case);
   } catch (const Unavailable& cause) {
     kernels = {stand_in(source, cause)};
   }
@@ -158,24 +179,39 @@ const Implementation* Plugins::built_with(const Implementation* registered,
                                           const CompilerFlags& of_configs,
                                           const CompilerFlags& of_case) {
   const auto recipe = std::ranges::find(recipes_, registered, &Recipe::registered);
-  if (recipe == recipes_.end() || registered->binary.empty()) return registered;
-  const std::vector<Implementation>& kernels =
-      load(recipe->source, of_configs + recipe->own_flags + of_case);
-  const auto rebuilt = std::ranges::find(kernels, kernel_of(*registered), kernel_of);
-  if (rebuilt == kernels.end()) {
-    throw UsageError("with this case's flags, " + recipe->source + " lacks " + registered->name);
-  }
-  if (rebuilt->binary == registered->binary) return registered;
-  const auto known = std::ranges::find_if(variants_, [&](const Implementation& variant) {
-    return variant.workload == registered->workload && variant.name == registered->name &&
-           variant.binary == rebuilt->binary;
+  if (recipe == recipes_.end()) return registered;
+  const CompilerFlags flags = flags_for(recipe->source, of_configs + recipe->own_flags + of_case);
+  const bool has_knobs = !flags.knobs.values.empty();
+  const bool is_python = PluginSource::parse(recipe->source).file.extension() == ".py";
+  const bool is_stand_in = registered->binary.empty() && !is_python;
+  if (registered->binary.empty() && !has_knobs && registered->knobs.empty()) return registered;
+  const auto known = std::ranges::find_if(variants_, [&](const Tunable& variant) {
+    return variant.loaded.workload == registered->workload &&
+           variant.loaded.name == registered->name && variant.flags == flags;
   });
-  if (known != variants_.end()) return &*known;
-  Implementation& variant = variants_.emplace_back(*rebuilt);
-  variant.workload = registered->workload;
-  variant.name = registered->name;
-  variant.origin = registered->origin;
-  return &variant;
+  if (known != variants_.end()) return &known->loaded;
+
+  Implementation variant = *registered;
+  if (!is_stand_in) {
+    const std::vector<Implementation>& kernels = load(recipe->source, flags);
+    const auto rebuilt = std::ranges::find(kernels, kernel_of(*registered), kernel_of);
+    if (rebuilt == kernels.end()) {
+      throw UsageError("with this case's flags, " + recipe->source + " lacks " + registered->name);
+    }
+    if (!has_knobs && rebuilt->worker_command == registered->worker_command) return registered;
+    variant = *rebuilt;
+    variant.workload = registered->workload;
+    variant.name = registered->name;
+    variant.origin = registered->origin;
+  }
+  return &variants_.emplace_back(Tunable{variant, recipe->source, flags}).loaded;
+}
+
+const Plugins::Tunable* Plugins::tunable(const Implementation* built) const {
+  const auto found = std::ranges::find_if(variants_, [&](const Tunable& variant) {
+    return &variant.loaded == built && !variant.flags.knobs.values.empty();
+  });
+  return found != variants_.end() ? &*found : nullptr;
 }
 
 const std::vector<Implementation>& Plugins::load(const std::string& source,

@@ -46,7 +46,16 @@ using LoadPlugin =
 /// Loads each source once for each set of flags. What it hands out stays valid.
 class Plugins {
  public:
-  explicit Plugins(LoadPlugin load) : load_(std::move(load)) {}
+  /// One variant of an implementation with knobs, and what it takes to build the others.
+  struct Tunable {
+    Implementation loaded;
+    std::string source;
+    CompilerFlags flags;
+  };
+
+  /// A source may need the command line's `knobs` to compile at all.
+  explicit Plugins(LoadPlugin load, KnobSpace knobs = {})
+      : load_(std::move(load)), asked_{.knobs = std::move(knobs)} {}
 
   /// Without registering them. `flags` matter only if the source has never been loaded.
   const std::vector<Implementation>& kernels_in(const std::string& source,
@@ -74,6 +83,9 @@ class Plugins {
   const Implementation* built_with(const Implementation* registered,
                                    const CompilerFlags& of_configs, const CompilerFlags& of_case);
 
+  /// For what `built_with` gave. Null if it has no knobs.
+  const Tunable* tunable(const Implementation* built) const;
+
  private:
   struct Loaded {
     std::string key;
@@ -89,15 +101,18 @@ class Plugins {
   };
 
   const std::vector<Implementation>& load(const std::string& source, const CompilerFlags& flags);
+  const std::vector<Implementation>& load_member(const std::string& source,
+                                                 const CompilerFlags& own, CompilerFlags of_case);
   void add_member(const std::string& name, const JsonNode& entry, const std::string& workload,
                   const CompilerFlags& of_config, const CompilerFlags& of_case);
   const Implementation& enrol(const Implementation& kernel, const std::string& source,
                               const CompilerFlags& own_flags);
 
   LoadPlugin load_;
+  CompilerFlags asked_;
   std::deque<Loaded> loaded_;
   std::vector<Recipe> recipes_;
-  std::deque<Implementation> variants_;
+  std::deque<Tunable> variants_;
 };
 
 }  // namespace bench

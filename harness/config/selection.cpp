@@ -227,6 +227,11 @@ std::span<const CaseOption> case_options() {
   return options;
 }
 
+void add_knob(KnobSpace& space, const std::string& text) {
+  const auto [name, values] = key_and_value(text);
+  space.add_knob(name, split_list(values));
+}
+
 Selection read_selection(const JsonNode& object, const std::vector<std::string>& other_keys) {
   std::vector<std::string> keys = other_keys;
   for (const CaseOption& option : case_options()) keys.push_back(option.name);

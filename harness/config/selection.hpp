@@ -24,7 +24,8 @@ struct Selection {
   std::optional<std::string> preset;
   /// Several are a sweep.
   std::vector<DType> precisions;
-  /// From configs and their presets, and from a suite's case. Later sources add to these.
+  /// From configs and their presets, and from a suite's case or `--knob`. Later sources add to
+  /// these.
   CompilerFlags flags;
   CompilerFlags case_flags;
   /// One value from `set`, or several from `sweep`. `threads` is here too.
@@ -75,6 +76,9 @@ struct CaseOption {
 };
 
 std::span<const CaseOption> case_options();
+
+/// Takes what follows `--knob`: NAME=A,B,C. Throws UsageError.
+void add_knob(KnobSpace& space, const std::string& text);
 
 /// Reads the case options among an object's members. Refuses any key but those and `other_keys`.
 Selection read_selection(const JsonNode& object, const std::vector<std::string>& other_keys);

@@ -87,7 +87,9 @@ struct SymbolValue {
 }  // namespace
 
 std::vector<DeviceCode> device_code_in(std::string_view binary, int newest) {
-  const std::string_view section = Elf(binary).section(".nv_fatbin");
+  const bool is_fatbin = binary.size() >= sizeof(ContainerHeader) &&
+                         read_at<ContainerHeader>(binary, 0).magic == ContainerHeader::kMagic;
+  const std::string_view section = is_fatbin ? binary : Elf(binary).section(".nv_fatbin");
   std::vector<DeviceCode> found;
   for (std::uint64_t offset = 0; offset + sizeof(ContainerHeader) <= section.size();) {
     const auto header = read_at<ContainerHeader>(section, offset);

@@ -25,8 +25,8 @@ struct DeviceCode {
 
 inline constexpr int kAnyArchitecture = std::numeric_limits<int>::max();
 
-/// For each source file of a program or library that has uncompressed PTX, the code of the newest
-/// architecture up to `newest`, or failing that the oldest.
+/// For each source file of a program, library or fatbin that has uncompressed PTX, the code of the
+/// newest architecture up to `newest`, or failing that the oldest.
 std::vector<DeviceCode> device_code_in(std::string_view binary, int newest);
 
 /// What the assembler gave a kernel, for each thread.

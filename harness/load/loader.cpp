@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
+#include "frameworks/plugin/bare_kernel.hpp"
 #include "frameworks/plugin/compiler.hpp"
 #include "frameworks/python/peers.hpp"
 #include "harness/config/plugins.hpp"
@@ -10,6 +12,7 @@
 #include "harness/core/progress.hpp"
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
+#include "harness/data/parallel.hpp"
 #include "harness/measure/worker.hpp"
 
 namespace bench {
@@ -19,32 +22,120 @@ namespace fs = std::filesystem;
 
 constexpr const char* kPythonVariable = "BENCH_PYTHON";
 
-/// All that is known of a plug-in before its worker has spoken.
-Implementation prepare(const fs::path& file, const CompilerFlags& flags, const Toolchain& toolchain,
-                       int device) {
-  std::error_code unreachable;
-  if (!fs::exists(file, unreachable)) throw UsageError("there is no such file");
-  if (!fs::is_regular_file(file)) throw UsageError("it is not a file");
-  if (!is_plugin_source(file)) throw UsageError("its name must end in .so, .c, .cpp, .cu or .py");
+std::string json_object_of(const Params& knobs) {
+  auto object = nlohmann::ordered_json::object();
+  for (const auto& knob : knobs) {
+    std::visit([&](const auto& value) { object[knob.first] = value; }, knob.second);
+  }
+  return object.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
+}
 
-  Implementation plugin{
-      .name = file.stem(), .summary = file.string(), .origin = Implementation::Origin::plugin};
-  if (file.extension() == ".py") {
-    plugin.worker_command = python_worker_command(toolchain.interpreter(), file);
+std::vector<std::string> kernel_worker_command(const Implementation& kernel,
+                                               const CompilerFlags& flags) {
+  const KernelLaunch& launch = *flags.launch;
+  std::vector<std::string> words{own_executable(), "kernel-worker", kernel.binary};
+  const auto add = [&](const std::string& option, const std::vector<std::string>& values) {
+    for (const std::string& value : values) words.push_back(join({option, value}, "="));
+  };
+  add("--workload", {launch.workload});
+  add("--kernel", launch.kernels);
+  add("--argument", launch.arguments);
+  add("--grid", launch.grid);
+  add("--block", launch.block);
+  add("--shared", {launch.shared});
+  add("--where", flags.knobs.where);
+  add("--knob", knob_assignments(kernel.knobs));
+  return words;
+}
+
+/// Builds the variants of one file.
+class Builder {
+ public:
+  Builder(fs::path file, const CompilerFlags& flags, const Toolchain& toolchain, int device)
+      : file_(std::move(file)),
+        flags_(flags + toolchain.flags),
+        toolchain_(toolchain),
+        device_(device) {
+    std::error_code unreachable;
+    if (!fs::exists(file_, unreachable)) throw UsageError("there is no such file");
+    if (!fs::is_regular_file(file_)) throw UsageError("it is not a file");
+    if (!is_plugin_source(file_))
+      throw UsageError("its name must end in .so, .c, .cpp, .cu or .py");
+  }
+
+  /// All that is known of a plug-in before its worker has spoken.
+  Implementation build(const Params& knobs, std::optional<double> limit_s = std::nullopt) const {
+    Implementation plugin{.name = file_.stem(),
+                          .summary = file_.string(),
+                          .origin = Implementation::Origin::plugin,
+                          .knobs = knobs};
+    if (file_.extension() == ".py") {
+      std::vector<std::string>& words = plugin.worker_command;
+      words = python_worker_command(toolchain_.interpreter(), file_);
+      if (!knobs.empty()) words.insert(words.end(), {"--knobs", json_object_of(knobs)});
+    } else if (flags_.launch) {
+      const WorkloadInfo& workload = registry().workload(flags_.launch->workload).info();
+      require_known_names(*flags_.launch, workload, knobs);
+      compile(plugin, flags_.launch->kernels, limit_s);
+      require_matching_arguments(*flags_.launch, workload, plugin.binary);
+      plugin.worker_command = kernel_worker_command(plugin, flags_);
+    } else {
+      plugin.binary = fs::absolute(file_);
+      if (file_.extension() != ".so") compile(plugin, {}, limit_s);
+      plugin.worker_command = {own_executable(), "plugin-worker", plugin.binary};
+    }
     return plugin;
   }
-  plugin.binary = fs::absolute(file);
-  if (file.extension() != ".so") {
-    const CompilerChoice choice = file.extension() == ".cu"
-                                      ? CompilerChoice{toolchain.nvcc, flags.nvcc}
-                                      : CompilerChoice{toolchain.compiler, flags.compiler};
-    const CompiledPlugin compiled = compile_plugin(file, choice, device);
+
+  /// A source may rule out some of its variants with static_assert or #error, the first among them.
+  Implementation build_any() const {
+    constexpr std::size_t kMostListed = 4096;
+    constexpr std::int64_t kMostTried = 12;
+    const KnobSpace& space = flags_.knobs;
+    const std::vector<KnobPoint> points = space.points({}, kMostListed);
+    if (points.empty()) {
+      throw UsageError("no values of its knobs satisfy " + join(space.where, ", and "));
+    }
+    try {
+      return build(space.at(points.front()));
+    } catch (const DoesNotCompile&) {
+      const std::int64_t others = std::ssize(points) - 1, count = std::min(others, kMostTried);
+      std::vector<std::optional<Implementation>> built(count);
+      for_each_block(count, 1, [&](std::int64_t index, std::int64_t /*end*/) {
+        built[index] = build_if_it_compiles(space.at(points[(index + 1) * others / count]));
+      });
+      for (const std::optional<Implementation>& plugin : built) {
+        if (plugin) return *plugin;
+      }
+      throw;
+    }
+  }
+
+ private:
+  std::optional<Implementation> build_if_it_compiles(const Params& knobs) const {
+    try {
+      return build(knobs);
+    } catch (const DoesNotCompile&) {
+      return std::nullopt;
+    }
+  }
+
+  void compile(Implementation& plugin, const std::vector<std::string>& bare_kernels,
+               std::optional<double> limit_s) const {
+    const bool is_cuda = file_.extension() == ".cu";
+    const CompilerChoice choice{is_cuda ? toolchain_.nvcc : toolchain_.compiler,
+                                is_cuda ? flags_.nvcc : flags_.compiler, plugin.knobs, bare_kernels,
+                                limit_s};
+    const CompiledPlugin compiled = compile_plugin(file_, choice, device_);
     plugin.binary = compiled.library;
     plugin.build = compiled.build;
   }
-  plugin.worker_command = {own_executable(), "plugin-worker", plugin.binary};
-  return plugin;
-}
+
+  fs::path file_;
+  CompilerFlags flags_;
+  const Toolchain& toolchain_;
+  int device_;
+};
 
 Implementation with_kernel(Implementation plugin, const std::string& kernel) {
   require_impl_name(kernel);
@@ -99,8 +190,7 @@ std::vector<Implementation> load_plugin(const std::string& source, const Compile
   const Progress progress("loading " + source);
   try {
     const auto [file, kernel] = PluginSource::parse(source);
-    const Implementation plugin =
-        prepare(file, flags + toolchain.flags, toolchain, settings.device);
+    const Implementation plugin = Builder(file, flags, toolchain, settings.device).build_any();
     return greet_kernels(kernel ? with_kernel(plugin, *kernel) : plugin, settings);
   } catch (const UsageError& cause) {
     throw UsageError(subject + cause.what());
@@ -109,6 +199,22 @@ std::vector<Implementation> load_plugin(const std::string& source, const Compile
   } catch (const Unavailable& cause) {
     throw Unavailable(subject + cause.what());
   }
+}
+
+Implementation build_variant(const Plugins::Tunable& tunable, const Params& knobs,
+                             const Toolchain& toolchain, const Settings& settings) {
+  // A large unrolling can keep a compiler busy for hours.
+  const double limit_s = std::max(settings.timeout_s, Settings().timeout_s);
+  const Implementation& like = tunable.loaded;
+  const fs::path file = PluginSource::parse(tunable.source).file;
+  Implementation variant =
+      Builder(file, tunable.flags, toolchain, settings.device).build(knobs, limit_s);
+  if (!kernel_of(like).empty()) variant = with_kernel(variant, kernel_of(like));
+  variant.workload = like.workload;
+  variant.name = like.name;
+  variant.device = like.device;
+  variant.origin = like.origin;
+  return variant;
 }
 
 }  // namespace bench

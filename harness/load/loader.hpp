@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/config/compiler_flags.hpp"
+#include "harness/config/plugins.hpp"
 #include "harness/core/case.hpp"
 
 namespace bench {
@@ -27,9 +27,15 @@ struct Toolchain {
 };
 
 /// Compiles FILE or FILE:KERNEL if need be, and asks it what it is, without registering anything.
-/// That gives one implementation for each kernel. `settings` say which GPU to compile for, and how
-/// long loading may take. Throws UsageError, or Unavailable without its compiler or interpreter.
+/// That gives one implementation for each kernel, as the first variant that compiles. `settings`
+/// say which GPU to compile for, and how long loading may take. Throws UsageError, or Unavailable
+/// without its compiler or interpreter.
 std::vector<Implementation> load_plugin(const std::string& source, const CompilerFlags& flags,
                                         const Toolchain& toolchain, const Settings& settings);
+
+/// Builds another variant, without running any of it. Several threads may call this at once.
+/// Throws UsageError if it does not compile, or Unavailable.
+Implementation build_variant(const Plugins::Tunable& tunable, const Params& knobs,
+                             const Toolchain& toolchain, const Settings& settings);
 
 }  // namespace bench

@@ -1,10 +1,11 @@
 """Makes this interpreter a worker.
 
-Usage: bench_worker.py LIBRARY PLUGIN [--check-imports | --kernel NAME]
+Usage: bench_worker.py LIBRARY PLUGIN [--check-imports] [--kernel NAME] [--knobs JSON]
 """
 
 import ctypes
 import faulthandler
+import json
 import sys
 from pathlib import Path
 
@@ -38,7 +39,8 @@ def main(library_file: str, plugin_file: str, *options: str) -> int:
     facts = packages.versions(imports)
     if source.choices:
         facts["kernels"] = "\n".join(source.choices)
-    return Host(library, source, device).serve(workload, facts)
+    knobs = json.loads(options[options.index("--knobs") + 1]) if "--knobs" in options else {}
+    return Host(library, source, device, knobs).serve(workload, facts)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,10 @@
 #include <string_view>
 #include <type_traits>
 
+// A knob is a macro, and may have the name of our templates' parameter.
+#pragma push_macro("T")
+#undef T
+
 #include "plugin.h"
 #include "types.hpp"
 
@@ -176,6 +180,8 @@ constexpr BenchKernel named(const char* name) {
 }
 
 }  // namespace bench::plugin
+
+#pragma pop_macro("T")
 
 /// Exports a class with an untimed constructor from `const Problem&` and a `run(const Call&)`.
 #define BENCH_PLUGIN_CLASS(workload, device, ...)                          \

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import bench_plugin
-from bench_plugin import Arrays, abi, libraries, memory, packages
+from bench_plugin import Arrays, Params, abi, libraries, memory, packages
 from bench_plugin.arguments import Run, as_run
 from bench_plugin.dense import Dense, dense
 from bench_plugin.source import Source, describe
@@ -18,12 +18,14 @@ memmove_keeping_gil = ctypes.PYFUNCTYPE(
 class Case:
     """A plug-in that is set up for one problem, whose arrays stay where they are."""
 
-    def __init__(self, library: ctypes.CDLL, call: abi.Call, on_gpu: bool) -> None:
+    def __init__(self, library: ctypes.CDLL, call: abi.Call, on_gpu: bool, knobs: Params) -> None:
         self.library, self.call, self.on_gpu = library, call, on_gpu
         self.threads: int = call.threads
         self.max_launch_ms: float = call.max_launch_ms
         self.stream = 0
         self.params = {p.name.decode(): p.value for p in call.params[: call.param_count]}
+        # A search that keeps its worker sends each variant's knobs among the parameters.
+        self.params |= {name: value for name, value in knobs.items() if name not in self.params}
         self.output_tensors = call.output_tensors()
         tensors = call.input_tensors() | self.output_tensors
         self.shapes = {name: tensor.shape for name, tensor in tensors.items()}
@@ -103,8 +105,8 @@ class Case:
 
 
 class Host:
-    def __init__(self, library: ctypes.CDLL, source: Source, device: str) -> None:
-        self.library, self.source, self.device = library, source, device
+    def __init__(self, library: ctypes.CDLL, source: Source, device: str, knobs: Params) -> None:
+        self.library, self.source, self.device, self.knobs = library, source, device, knobs
         self.case: Case
         self.function: Run
 
@@ -127,7 +129,7 @@ class Host:
 
     def _import(self, call: abi.Call) -> None:
         """Ahead of `_setup`, so that the libraries' memory is not counted as the kernel's."""
-        self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda")
+        self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda", self.knobs)
         if self.device == "cpu":
             for dtype in self.case.dtypes.values():
                 memory.numpy_type(dtype)
@@ -136,7 +138,7 @@ class Host:
             import_libraries()
 
     def _setup(self, call: abi.Call) -> None:
-        self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda")
+        self.case = bench_plugin._case = Case(self.library, call, self.device == "cuda", self.knobs)
         if self.source.kernel is not None:
             names = [*self.case.shapes, *self.case.params]
             self.function = as_run(self.function, names, list(self.case.output_tensors))
