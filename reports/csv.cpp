@@ -80,7 +80,9 @@ Row result_row(const Standing& standing, const Run& run) {
               {"gpu_clock_hz", number(result.gpu_clock_hz)},
               {"throttle_reasons", text(join(result.throttle_reasons, "; "))},
               {"error_multiple", number(result.error_multiple)},
-              {"path", text(result.path)}});
+              {"path", text(result.path)},
+              {"knobs", text(join(assignments(result.knobs), " "))},
+              {"placing", result.placing ? to_string(*result.placing) : ""}});
   return row;
 }
 
@@ -121,6 +123,11 @@ std::string csv_report(const Report& report) {
       for (const Standing& row : ranked.standings.rows) {
         results.push_back(result_row(row, *ranked.run));
       }
+    }
+  }
+  for (const Search& search : report.searches) {
+    for (const Result& variant : std::span(search.variants).subspan(1)) {
+      results.push_back(result_row(unranked(variant), run_of(search, report)));
     }
   }
   for (const Run& run : report.runs) {

@@ -72,7 +72,7 @@ const Format& format_of_file(const std::filesystem::path& file) {
 }
 
 Report load_report(const Database& database, std::vector<Run> runs, const Format& format) {
-  Report report{std::move(runs), database.ceilings()};
+  Report report = report_of(std::move(runs), database.ceilings());
   if (!format.shows_history) return report;
   for (const Run& run : report.runs) {
     std::ranges::move(trends_ending_in(run, database), std::back_inserter(report.trends));

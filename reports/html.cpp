@@ -83,10 +83,33 @@ Json section_data(const Section& section, const Report& report) {
   return data;
 }
 
+Json searches_data(const std::vector<Search>& searches) {
+  std::vector<CaseId> ids;
+  Json data = Json::array();
+  for (const Search& search : searches) {
+    Json variants = Json::array();
+    for (const Result& variant : search.variants) {
+      variants.push_back({{"knobs", json_of(variant.knobs)},
+                          {"status", to_string(variant.status)},
+                          {"placing", to_string(*variant.placing)},
+                          {"median_s", or_null(variant.median_s)},
+                          {"reason", reason_text(variant)},
+                          {"command", variant.placing == Placing::best ? variant.command : ""}});
+    }
+    ids.push_back(case_id(search.variants.front()));
+    data.push_back({{"impl", search.variants.front().impl}, {"variants", variants}});
+  }
+  std::size_t index = 0;
+  for (const std::string& name : short_names(ids)) data[index++]["name"] = name;
+  return data;
+}
+
 }  // namespace
 
 std::string html_report(const Report& report) {
-  Json data{{"baseline", or_null(report.baseline)}, {"sections", Json::array()}};
+  Json data{{"baseline", or_null(report.baseline)},
+            {"sections", Json::array()},
+            {"searches", searches_data(report.searches)}};
   std::vector<std::string> names;
   for (const Section& section : sections_of(report)) {
     data["sections"].push_back(section_data(section, report));

@@ -37,10 +37,26 @@ Json entry_json(const Record& record, const Run& run) {
   return object;
 }
 
+/// The fastest winner of each case that has any.
+Json best_json(const Report& report) {
+  Json best = Json::array();
+  for (const Section& section : sections_of(report)) {
+    for (const RankedCase& ranked : section.cases) {
+      const Standing* fastest = nullptr;
+      for (const Standing& row : ranked.standings.rows) {
+        if (row.result->placing != Placing::best) continue;
+        if (fastest == nullptr || row.result->median_s < fastest->result->median_s) fastest = &row;
+      }
+      if (fastest != nullptr) best.push_back(json_of(*fastest, *ranked.run));
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 std::string run_json(const Run& run, std::span<const Ceilings> ceilings) {
-  return json_report({{run}, {ceilings.begin(), ceilings.end()}});
+  return json_report(report_of({run}, {ceilings.begin(), ceilings.end()}));
 }
 
 std::string json_report(const Report& report) {
@@ -74,7 +90,13 @@ std::string json_report(const Report& report) {
   if (std::ranges::all_of(report.runs, is_gate))
     document["verdict"] = gate_outcome(report.runs).word;
   document["missing_shards"] = missing;
+  for (const Search& search : report.searches) {
+    for (const Result& variant : std::span(search.variants).subspan(1)) {
+      results.push_back(json_of(unranked(variant), run_of(search, report)));
+    }
+  }
   document["results"] = std::move(results);
+  if (!report.searches.empty()) document["best"] = best_json(report);
   document["summaries"] = std::move(summaries);
   return json_text(document);
 }

@@ -132,6 +132,9 @@ std::string markdown_report(const Report& report) {
     if (!section.fast_p.empty()) blocks.push_back(markdown_table(fast_p_table(section.fast_p)));
     blocks.push_back(details(section));
   }
+  for (const Search& search : report.searches) {
+    blocks.push_back(markdown_table(search_table(search)));
+  }
   return join(blocks, "\n");
 }
 

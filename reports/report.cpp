@@ -57,6 +57,18 @@ Section section_of(std::span<const Run> parts, const Report& report) {
 
 }  // namespace
 
+Report report_of(std::vector<Run> runs, std::vector<Ceilings> ceilings) {
+  Report report{std::move(runs), std::move(ceilings)};
+  for (Run& run : report.runs) {
+    std::ranges::move(take_searches(run), std::back_inserter(report.searches));
+  }
+  return report;
+}
+
+const Run& run_of(const Search& search, const Report& report) {
+  return *std::ranges::find(report.runs, search.run_id, &Run::id);
+}
+
 std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections;
   for (std::span<const Run> rest = report.runs; !rest.empty();) {

@@ -9,6 +9,7 @@
 #include "harness/core/result.hpp"
 #include "harness/store/history.hpp"
 #include "reports/fast_p.hpp"
+#include "reports/searches.hpp"
 #include "reports/standings.hpp"
 #include "reports/summary.hpp"
 
@@ -24,7 +25,14 @@ struct Report {
   /// The implementation that speed-ups are against; by default each case's slowest right one.
   std::optional<std::string> baseline;
   bool colour = false;
+  /// Of each, only the first variant is among the results of `runs`.
+  std::vector<Search> searches;
 };
+
+Report report_of(std::vector<Run> runs, std::vector<Ceilings> ceilings);
+
+/// The run that made it.
+const Run& run_of(const Search& search, const Report& report);
 
 struct RankedCase {
   const Run* run = nullptr;

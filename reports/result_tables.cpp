@@ -32,6 +32,7 @@ std::vector<Table::Note> notes_on(const Standing& row) {
   if (!result.message.empty()) {
     notes.push_back({result.message, is_failure(result.status) ? Tone::bad : Tone::faint});
   }
+  if (!result.knobs.empty()) notes.push_back({join(assignments(result.knobs), " ")});
   if (result.tolerance != 1) notes.push_back({tolerance_text(result.tolerance), Tone::doubtful});
   if (result.cache) notes.push_back({cache_text(*result.cache)});
   if (!result.path.empty()) notes.push_back({"path " + result.path});

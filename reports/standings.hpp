@@ -24,6 +24,10 @@ struct Standing {
   std::vector<std::string> warnings;
 };
 
+inline Standing unranked(const Result& result) {
+  return {.result = &result, .warnings = result.warnings};
+}
+
 /// The results of one case on one machine: the only ones that are ever ranked together.
 struct Standings {
   std::vector<Standing> rows;

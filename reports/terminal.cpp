@@ -61,6 +61,9 @@ std::string terminal_report(const Report& report) {
       blocks.push_back(gate_outcome(section.parts).headline + ".\n");
     }
   }
+  for (const Search& search : report.searches) {
+    blocks.push_back(terminal_table(search_table(search), report.colour));
+  }
   return join(blocks, "\n");
 }
 

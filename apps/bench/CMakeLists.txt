@@ -15,6 +15,7 @@ target_link_libraries(bench_everything INTERFACE
   bench_run
   bench_scaffold
   bench_store
+  bench_tune
   bench_workloads)
 
 # Objects, so that the tests can link the same program with some faulty implementations added.

@@ -62,6 +62,13 @@ void Recording::add(const Comparison& comparison) {
   run_.comparisons.push_back(comparison);
 }
 
+void Recording::revise(const Result& variant) {
+  std::size_t position = run_.results.size() - 1;
+  while (run_.results.at(position).knobs != variant.knobs) --position;
+  database_.replace_result(run_, position, variant);
+  run_.results[position] = variant;
+}
+
 void Recording::finish() {
   database_.finish_run(run_);
   if (options_.json) {

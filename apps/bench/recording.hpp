@@ -39,6 +39,10 @@ class Recording {
 
   void add(const Result& result);
   void add(const Comparison& comparison);
+  /// In place of the latest result with the same knobs.
+  void revise(const Result& variant);
+
+  std::vector<Result> interrupted_variants() const { return database_.interrupted_variants(run_); }
 
   /// Writes the reports, and prints the JSON document or where the run is stored.
   void finish();

@@ -46,16 +46,6 @@ std::string environment(const char* name, const std::string& otherwise) {
   return value != nullptr && !trim(value).empty() ? value : otherwise;
 }
 
-std::string hash_of(const std::string& bytes) {
-  return (std::ostringstream() << std::hex << std::setfill('0') << std::setw(16)
-                               << XXH3_64bits(bytes.data(), bytes.size()))
-      .str();
-}
-
-std::string contents_of(const fs::path& file) {
-  return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
-}
-
 /// Nothing where the user names one, or there is no GPU.
 Words architecture_flags(const Words& user_flags, int device) {
   for (const std::string& flag : user_flags) {
@@ -222,6 +212,16 @@ fs::path probe_of(const fs::path& source, const Words& kernels) {
 }
 
 }  // namespace
+
+std::string hash_of(const std::string& bytes) {
+  return (std::ostringstream() << std::hex << std::setfill('0') << std::setw(16)
+                               << XXH3_64bits(bytes.data(), bytes.size()))
+      .str();
+}
+
+std::string contents_of(const fs::path& file) {
+  return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
+}
 
 CompiledPlugin compile_plugin(const fs::path& source, const CompilerChoice& choice, int device) {
   const bool is_cuda = source.extension() == ".cu";

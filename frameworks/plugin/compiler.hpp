@@ -34,6 +34,10 @@ struct CompiledPlugin {
   Facts build;
 };
 
+/// Sixteen hexadecimal digits.
+std::string hash_of(const std::string& bytes);
+std::string contents_of(const std::filesystem::path& file);
+
 /// Builds a .c, .cpp or .cu file, or finds it in the cache, where it is filed under the contents
 /// of every file that it includes, the compiler, the flags and the processor. CUDA is compiled for
 /// GPU number `device`, or without one for nvcc's default. Throws Unavailable without a compiler,

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "frameworks/cuda/runtime.hpp"
+#include "kernels/cuda/runtime.hpp"
 #endif
 
 namespace bench::gpu {

@@ -154,7 +154,8 @@ void Catalog::load_suite(const JsonNode& root) {
   if (cases.items().empty()) throw cases.error("the list is empty");
   for (const JsonNode& entry : cases.items()) {
     if (const std::optional<JsonNode> config = entry.find("config")) {
-      load_workload(config->path(), read_flags(entry));
+      for (const JsonNode& file : config->one_or_more())
+        load_workload(file.path(), read_flags(entry));
     }
     const Workload& workload = workload_of(entry);
     Selection selection = read_for(workload, entry, {"workload", "config"});

@@ -214,6 +214,8 @@ Implementation build_variant(const Plugins::Tunable& tunable, const Params& knob
   variant.name = like.name;
   variant.device = like.device;
   variant.origin = like.origin;
+  // For resuming. A binary's name follows from its headers and flags.
+  variant.build.set("fingerprint", hash_of(contents_of(file) + shell_line(variant.worker_command)));
   return variant;
 }
 

@@ -5,34 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/core/progress.hpp"
-#include "harness/data/array_file.hpp"
-#include "harness/define/suite_problem.hpp"
-#include "harness/measure/measure.hpp"
+#include "harness/run/case_runner.hpp"
 
 namespace bench {
 namespace {
 
 using Demand = Entrant::Demand;
-
-OutputObserver output_saver(const Case& which, const Entrant& entrant) {
-  if (!which.settings.save_outputs) return {};
-  return [folder =
-              *which.settings.save_outputs / entrant.implementation->name](const Arrays& outputs) {
-    for (const auto& [name, array] : outputs) write_npy(folder / (name + ".npy"), array);
-  };
-}
-
-Result measured(PreparedCase& prepared, const Entrant& entrant) {
-  const OutputObserver save = output_saver(prepared.spec(), entrant);
-  std::optional<SuiteVerdict> theirs;
-  Result result = measure(prepared, entrant, [&](const Arrays& outputs) {
-                    if (save) save(outputs);
-                    theirs = suite_verdict(prepared.reference(), outputs);
-                  }).result;
-  if (theirs) theirs->note_in(result);
-  return result;
-}
 
 class Runner {
  public:
@@ -40,31 +18,12 @@ class Runner {
 
   void run_case(const Case& which, const std::string& counter) {
     current_ = which.entrants.data();
-    const std::string heading = counter + " " + title_of(which);
-    std::optional<PreparedCase> prepared;
-    const auto prepare = [&] {
-      const Progress progress(heading + ": inputs");
-      if (!prepared) prepared.emplace(which);
-    };
-    // The user's data is refused, and inputs are saved, even if nothing can run.
-    if (!which.request.given.empty() || which.settings.save_inputs) attempt(prepare);
-
+    CaseRunner runner(which, counter);
     std::vector<Result> results;
     std::vector<Result> absent_peers;
     for (const Entrant& entrant : which.entrants) {
       current_ = &entrant;
-      Result result = blank_result(which, entrant);
-      const Outcome readiness = attempt([&] {
-        require_capacity(which, *entrant.implementation, prepared.has_value());
-        prepare();
-      });
-      if (readiness.status == Status::ok) {
-        const Progress progress(heading + ": " + result.impl);
-        result = measured(*prepared, entrant);
-      } else {
-        result.status = readiness.status;
-        result.message = readiness.message;
-      }
+      Result result = runner.run(entrant);
       if (result.status == Status::unavailable && entrant.demand == Demand::if_available) {
         absent_peers.push_back(std::move(result));
         continue;

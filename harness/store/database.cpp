@@ -1,5 +1,6 @@
 #include "harness/store/database.hpp"
 
+#include "harness/store/json_columns.hpp"
 #include "harness/store/rows.hpp"
 #include "harness/store/schema.hpp"
 
@@ -64,6 +65,17 @@ void Database::add_result(const Run& run, const Result& result) {
   transaction.commit();
 }
 
+void Database::replace_result(const Run& run, std::size_t position, const Result& result) {
+  sql::Transaction transaction(connection_, Kind::write);
+  const std::string old = " IN (SELECT id FROM results WHERE run_id = ? AND position = ?)";
+  for (const char* rows :
+       {"samples WHERE result_id", "inputs WHERE result_id", "results WHERE id"}) {
+    connection_.query("DELETE FROM " + (rows + old), {run.id, position}).step();
+  }
+  insert_result(connection_, run.id, static_cast<std::int64_t>(position), result);
+  transaction.commit();
+}
+
 void Database::add_comparison(const Run& run, const Comparison& comparison) {
   sql::Transaction transaction(connection_, Kind::write);
   insert_comparison(connection_, run.id, next_position(connection_, "comparisons", run),
@@ -79,6 +91,23 @@ void Database::finish_run(Run& run) {
 void Database::add_ceilings(Ceilings& ceilings) {
   ceilings.measured_at = now(connection_);
   insert_ceilings(connection_, ceilings);
+}
+
+std::vector<Result> Database::interrupted_variants(const Run& run) const {
+  constexpr const char* kQuery = R"(
+    WITH searches AS (
+      SELECT DISTINCT run_id, finished, workload, impl FROM results JOIN runs ON runs.id = run_id
+      WHERE placing IS NOT NULL AND machine = ? AND runs.build = ?)
+    SELECT results.* FROM searches AS own JOIN results USING (run_id, workload, impl)
+    WHERE placing IS NOT NULL AND NOT EXISTS (
+      SELECT 1 FROM searches
+      WHERE finished AND run_id >= own.run_id AND workload = own.workload AND impl = own.impl)
+    ORDER BY results.id DESC)";
+  const sql::Transaction snapshot(connection_, Kind::read);
+  std::vector<Result> variants;
+  sql::Statement row = connection_.query(kQuery, {to_column(run.machine), to_column(run.build)});
+  while (row.step()) variants.push_back(read_result(connection_, row));
+  return variants;
 }
 
 std::vector<Ceilings> Database::ceilings() const {

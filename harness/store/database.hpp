@@ -35,6 +35,8 @@ class Database {
   /// empty, its start.
   void begin_run(Run& run);
   void add_result(const Run& run, const Result& result);
+  /// In place of the run's result at `position`.
+  void replace_result(const Run& run, std::size_t position, const Result& result);
   void add_comparison(const Run& run, const Comparison& comparison);
   void finish_run(Run& run);
   /// Sets `measured_at`.
@@ -48,6 +50,10 @@ class Database {
   /// any earlier command that covered other cases. If it is a gate, it means all gates at that
   /// commit.
   std::vector<Run> find_run(const std::optional<std::string>& name) const;
+
+  /// The variants that interrupted searches tried on the machine of `run`, latest first, unless a
+  /// later search of the same implementation has finished.
+  std::vector<Result> interrupted_variants(const Run& run) const;
 
   /// Oldest first.
   std::vector<Ceilings> ceilings() const;

@@ -4,8 +4,8 @@
 function showReport(data) {
   const model = modelOf(data);
   const parts = [
-    gateSection, matrixSection, meansSection, casesSection, sweepsSection, rooflineSection,
-    historySection, resultsSection, machineSection,
+    gateSection, tuningSection, matrixSection, meansSection, casesSection, sweepsSection,
+    rooflineSection, historySection, resultsSection, machineSection,
   ].flatMap((build) => build(model) || []);
   const main = el("main", {}, statePanel(model), parts);
   document.body.append(pageHeader(model, parts), main, tooltip());

@@ -138,8 +138,30 @@ interface Section {
   verdicts: Verdict[];
 }
 
+interface Variant {
+  knobs: Record<string, number | string | boolean>;
+  status: string;
+  placing: string;
+  median_s: number | null;
+  reason: string;
+  /** Only the winner's. */
+  command: string;
+}
+
+interface TimedVariant extends Variant {
+  median_s: number;
+}
+
+interface Search {
+  name: string;
+  impl: string;
+  /** The winner first. */
+  variants: Variant[];
+}
+
 interface PageData {
   baseline: string | null;
+  searches: Search[];
   sections: Section[];
 }
 

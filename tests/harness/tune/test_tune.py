@@ -1,0 +1,194 @@
+"""`bench tune` on the CPU. Variants spin for their times, so no verdict rests on the machine."""
+
+import csv
+import io
+import json
+import shlex
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+SPINNER = Path(__file__).with_name("spinner.c")
+CASE = ("--set", "rows=8", "--set", "cols=8", "--precision", "f32", "--threads", 1)
+
+
+def words(*knobs, plugin=SPINNER):
+    pairs = [word for knob in knobs for word in ("--knob", knob)]
+    return ("tune", "elementwise", "--plugin", plugin, *CASE, *pairs, "--json")
+
+
+def by_knob(done, name):
+    return {result["knobs"][name]: result for result in done.json["results"]}
+
+
+def test_the_fastest_allowed_variant_wins_and_can_be_repeated(bench):
+    (bench.folder / "out").mkdir()
+    done = bench(*words("COST=12,1,3,24"), "--where", "2 < COST < cols * 2", "-o", "out/best.json")
+    (best,) = done.json["best"]
+    assert (best["knobs"], best["impl"], best["placing"]) == ({"COST": 3}, "spinner", "best")
+    assert best["calls"] > 3 and best["median_s"] >= 0.003
+    assert by_knob(done, "COST").keys() == {3, 12}
+    assert by_knob(done, "COST")[12]["placing"] == "tried"
+
+    for again in (shlex.split(best["command"])[2:], ["--config", "out/best.json"]):
+        (result,) = bench.once(*again).json["results"]
+        assert (result["knobs"], result["params"]) == (best["knobs"], best["params"])
+        assert result["median_s"] >= 0.003 and result["placing"] is None
+
+    stored = bench("report", "--run", 1, "--json").json
+    assert (stored["results"], stored["best"]) == (done.json["results"], done.json["best"])
+    rows = csv.DictReader(io.StringIO(bench("report", "--run", 1, "--format", "csv").out))
+    assert {row["knobs"]: row["placing"] for row in rows} == {"COST=3": "best", "COST=12": "tried"}
+
+
+def test_every_failure_is_recorded_and_the_search_goes_on(bench):
+    moods = "MOOD=misspelt,wrong,crash,hang,decline,unlinked,ragged,fine"
+    done = bench(*words(moods, "COST=8"), "--timeout", 0.5, "--report", "r.xml")
+    results = by_knob(done, "MOOD")
+    for mood, status, reason in [
+        ("misspelt", "unsupported", "does not compile"),
+        ("wrong", "wrong", "out[0, 0]"),
+        ("crash", "crashed", "signal 11"),
+        ("hang", "timeout", "was stopped"),
+        ("decline", "unsupported", "not today"),
+        ("unlinked", "unsupported", "nowhere"),
+        ("ragged", "wrong", "fails bench check"),
+    ]:
+        result = results[mood]
+        assert (result["status"], result["median_s"], result["samples_s"]) == (status, None, [])
+        assert reason in result["message"]
+    assert [best["knobs"]["MOOD"] for best in done.json["best"]] == ["fine"]
+    assert "MOOD=ragged COST=8: fails bench check" in done.err
+    bench(*shlex.split(results["ragged"]["command"])[1:], code=1)
+    table = bench("report").out
+    assert "8 variants tried: 1 ok, 2 wrong, 1 crashed, 1 timeout," in table
+    assert "<failure" not in (bench.folder / "r.xml").read_text()
+
+
+def test_without_a_right_variant_there_is_no_winner(bench):
+    done = bench(*words("MOOD=ragged", "COST=1,2,3"), "-o", "best.json", code=1)
+    assert done.json["best"] == [] and not (bench.folder / "best.json").exists()
+    assert all("fails bench check" in result["message"] for result in done.json["results"])
+    bench(*words("MOOD=decline"), code=3)
+    assert "cannot be negative" in bench(*words("COST=-1,-2"), code=2).err
+
+
+def test_equal_variants_tie_and_none_is_timed_beside_a_compiler(bench):
+    compiler = bench.folder / "slow-cc"
+    compiler.write_text(
+        '#!/bin/sh\nmkdir -p compiling; touch compiling/$$; sleep 0.05; cc "$@"; code=$?\n'
+        "rm compiling/$$; rmdir compiling 2> /dev/null; exit $code\n"
+    )
+    compiler.chmod(0o755)
+    where = ("--where", "TYPO == 0 or COST == 2", "--compiler", compiler, "--threshold", "30%")
+    done = bench(*words("COST=2,9,10,11,12,13,14,15,16", "TYPO=0,1"), *where)
+    assert {result["status"] for result in done.json["results"]} == {"ok"}
+    placed = [(r["knobs"]["COST"], r["placing"]) for r in done.json["results"]]
+    assert [pair for pair in placed if pair[1] != "tried"] == [(2, "best"), (2, "tied")]
+    assert "does not mention TYPO" in done.err
+    assert any("dropped" in r["message"] and len(r["samples_s"]) <= 3 for r in done.json["results"])
+
+
+PYTHON = """
+import time
+import numpy as np
+
+WORKLOAD, DEVICE = "elementwise", "cpu"
+
+def setup(shapes, params):
+    assert (params["name"], params["scale"], params["on"]) == ("a,b", 2.0, True)
+    assert type(params["scale"]) is float
+
+def run(inputs, outputs, params):
+    end = time.perf_counter() + params["cost"] * (outputs["out"].size == params["size"]) / 1000
+    xx, yy, xy = inputs["xx"], inputs["yy"], inputs["xy"]
+    outputs["out"][...] = (xx + yy - np.hypot(xx - yy, 2 * xy)) / 2
+    while time.perf_counter() < end:
+        pass
+"""
+
+
+def test_a_configs_knobs_reach_python_and_each_case_has_its_winner(bench):
+    (bench.folder / "mine.py").write_text(PYTHON)
+    knobs = {"cost": [9, 2], "size": [64, 128], "name": "a,b", "scale": 2.0, "on": True}
+    entry = {"file": "mine.py", "knob": knobs, "where": ["size == rows * cols", "name == 'a,b'"]}
+    config = {"workload": "elementwise", "implementations": {"mine": entry}}
+    (bench.folder / "c.json").write_text(json.dumps(config))
+    done = bench("tune", "c.json", *CASE[2:], "--sweep", "rows=8,16", "--json")
+    assert [(best["params"]["rows"], best["knobs"]) for best in done.json["best"]] == [
+        (rows, knobs | {"cost": 2, "size": 8 * rows}) for rows in (8, 16)
+    ]
+    assert len(done.json["results"]) == 4
+    bench.once(*shlex.split(done.json["best"][0]["command"])[2:])
+    first = bench.once("c.json", *CASE, "--impl", "mine", "--knob", "size=1").results["mine"]
+    assert first["knobs"] == knobs | {"cost": 9, "size": 1}
+
+
+def test_an_interrupted_search_resumes_unless_its_source_changed(bench):
+    source = Path(shutil.copy(SPINNER, bench.folder))
+    search = (*words("COST=1,20,21,22,23,24,25,26", plugin=source), "--evaluations", 6)
+
+    def interrupt(run):
+        process = bench.start(*search, stdout=subprocess.DEVNULL)
+        query = "SELECT knobs, median_s FROM results WHERE run_id = ?"
+        while process.poll() is None:
+            time.sleep(0.01)
+            try:
+                with sqlite3.connect(f"file:{bench.folder}/bench.db?mode=ro", uri=True) as db:
+                    if len(rows := db.execute(query, [run]).fetchall()) >= 3:
+                        process.send_signal(signal.SIGINT)
+            except sqlite3.OperationalError:
+                continue
+        assert process.returncode == -signal.SIGINT
+        return {json.loads(knobs)["COST"]: median for knobs, median in rows}
+
+    before = interrupt(1)
+    source.write_text(source.read_text() + "\n")
+    changed = interrupt(2)
+    assert not before.items() & changed.items()
+    done = bench(*search)
+    assert "resumed" in done.err and len(done.json["results"]) == 6
+    unmeasured = {r["knobs"]["COST"]: r["median_s"] for r in done.json["results"] if not r["calls"]}
+    assert unmeasured.items() & changed.items() or changed.keys().isdisjoint(unmeasured)
+    assert "resumed" not in bench(*search, "--evaluations", 1).err
+
+
+def test_a_budget_of_time_ends_the_search(bench):
+    assert len(bench(*words("COST=1,2,3"), "--budget", 0).json["results"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (words(), "nothing to tune"),
+        (words("1X=2"), "cannot name a knob"),
+        (words("COST=1,,2"), "empty value"),
+        (words("COST=1", "COST=2"), "given twice"),
+        (words("rows=1,2"), "rows is a parameter"),
+        ((*words("COST=1"), "--where", "CSOT > 1"), "did you mean 'COST'"),
+        ((*words("COST=1"), "--where", "COST >"), "expected a number or a name"),
+        ((*words("COST=1"), "--where", "COST > 1"), "no values of its knobs satisfy COST > 1"),
+        ((*words("COST=1"), "--evaluations", 0), "at least 1"),
+        ((*words("COST=1"), "-o", SPINNER), "would overwrite"),
+        (words(*(f"K{n}=0,1,2,3" for n in range(11))), "more than a million"),
+        (("run", "--plugin", SPINNER, "--knob", "COST=1,2"), "`bench tune` searches them"),
+        (("run", "elementwise", "--knob", "COST=1"), "none is selected"),
+    ],
+)
+def test_bad_usage_is_refused(bench, arguments, complaint):
+    assert complaint in bench(*arguments, code=2).err
+    assert not (bench.folder / "bench.db").exists()
+
+
+def test_other_commands_take_a_knob(bench):
+    selection = ("elementwise", "--plugin", SPINNER, "--precision", "f32")
+    done = bench("check", *selection, "--knob", "MOOD=ragged", code=1)
+    assert "--knob MOOD=ragged" in done.out
+    gate = ("gate", *selection, *CASE, "--baseline", SPINNER, "--json")
+    (verdict,) = bench(*gate, "--knob", "MOOD=wrong", code=1).json["results"]
+    assert verdict["verdict"] == "failed"
