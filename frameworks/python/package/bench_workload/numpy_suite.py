@@ -35,7 +35,7 @@ FRAMEWORKS = {
     r"cupy": ("cuda", ("cupy",)),
     r"jax(_lib)?": ("cpu", ("jax",)),
 }
-# Large enough to show in f32, and small enough to keep a matrix far from singular.
+# Large enough to show in f32, and small enough to leave a problem much as it was.
 VARIATION = 2.0**-10
 
 
@@ -96,7 +96,7 @@ def varied(inputs: Arrays, rng: Any) -> Arrays:
         array = inputs[name]
         factors = 1 + VARIATION * (rng.random(array.shape, np.float32) - 0.5)
         if array.ndim == 2 and np.array_equal(array, array.T):
-            factors = (factors + factors.T) / 2
+            factors = np.outer(factors[0], factors[0])  # It stays positive definite too.
         result[name] = (array * factors).astype(array.dtype, copy=False)
     for name, array in inputs.items():
         if not floats and array.ndim and np.any(array.flat[1:] < array.flat[:-1]):
