@@ -26,6 +26,12 @@ bool wants_another_round(std::size_t rounds, double elapsed_s) {
   return rounds < kUsualRounds ? elapsed_s < kMostS : rounds < kMostRounds && elapsed_s < kLeastS;
 }
 
+/// What a team's call would have taken had no stranger used its CPUs. Threads may queue at the same
+/// moment, so taking off all their waits can take too much; the busiest one's work is the floor.
+double undisturbed_seconds(const CallReport& call) {
+  return std::max(*call.busiest_seconds, call.own_seconds() - call.others_waited_seconds);
+}
+
 }  // namespace
 
 DuelTerms terms_for(const Measurement& baseline, const Measurement& candidate, double tolerance) {
@@ -73,6 +79,11 @@ double Duel::next_ratio() {
   for (; rounds < fewest || wants_another_round(rounds, watch.seconds()); ++rounds) {
     play_round(order);
   }
+  const auto knows_waits = [](const Side* side) {
+    const auto is_known = [](const CallReport& call) { return call.busiest_seconds.has_value(); };
+    return !side->is_team || (side->is_pinned && std::ranges::all_of(side->calls, is_known));
+  };
+  const bool discounts_waits = std::ranges::all_of(order, knows_waits);
   for (Side* side : {&candidate_, &baseline_}) {
     settle(*side);
     side->worker->require_no_damage();
@@ -80,10 +91,11 @@ double Duel::next_ratio() {
     // since it may have been queueing behind helpers that it started later.
     const bool is_alone = !side->is_team && works_alone(side->worker->process_id());
     for (const CallReport& call : std::exchange(side->calls, {})) {
-      side->times_s.push_back(is_alone ? call.own_seconds() : call.seconds);
+      const double own_s = is_alone ? call.own_seconds() : call.seconds;
+      side->times_s.push_back(side->is_team && discounts_waits ? undisturbed_seconds(call) : own_s);
     }
   }
-  auto* ratio = baseline_.is_team || candidate_.is_team ? ratio_of_quietest : ratio_of_rounds;
+  auto* ratio = discounts_waits ? ratio_of_rounds : ratio_of_quietest;
   if (terms_.slow_period) ratio = ratio_of_means;
   return ratio(std::span(baseline_.times_s).last(rounds),
                std::span(candidate_.times_s).last(rounds));
@@ -105,7 +117,8 @@ void Duel::set_up(Side& side, const std::vector<int>& cpus) {
   if (terms_.unseen_data) side.judge.settle(worker);
   if (!is_on_cpu) return;
   side.is_team = !works_alone(worker.process_id());
-  pin_threads(worker.process_id(), side.is_team ? cpus : std::vector{cpus.front()});
+  side.is_pinned =
+      pin_threads(worker.process_id(), side.is_team ? cpus : std::vector{cpus.front()});
   if (side.is_team) worker.pause();
 }
 

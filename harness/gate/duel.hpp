@@ -37,6 +37,8 @@ class Duel {
     std::vector<double> times_s;
     std::unique_ptr<Worker> worker;
     bool is_team = false;
+    /// Each thread has a CPU, so they queue only behind strangers.
+    bool is_pinned = false;
   };
 
   Duel(PreparedCase& prepared, const Implementation& baseline, const Implementation& candidate,

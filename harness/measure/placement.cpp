@@ -129,10 +129,11 @@ bool works_alone(pid_t worker) {
          first_thread_ns + kSlackNs >= all_ns;
 }
 
-void pin_threads(pid_t worker, const std::vector<int>& cpus) {
+bool pin_threads(pid_t worker, const std::vector<int>& cpus) {
   const std::vector<pid_t> threads = threads_of(worker);
-  if (threads.size() != cpus.size()) return;
+  if (threads.size() != cpus.size()) return false;
   for (std::size_t i = 0; i < threads.size(); ++i) set_affinity(threads[i], {cpus[i]});
+  return true;
 }
 
 }  // namespace bench

@@ -21,7 +21,7 @@ bool works_alone(pid_t worker);
 
 /// Gives each thread of a worker one of `cpus`, so that two workers get the same CPUs and no two
 /// threads queue for one. Does nothing unless it has as many threads, since we could not tell which
-/// of them work.
-void pin_threads(pid_t worker, const std::vector<int>& cpus);
+/// of them work. Says whether it did.
+bool pin_threads(pid_t worker, const std::vector<int>& cpus);
 
 }  // namespace bench

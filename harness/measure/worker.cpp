@@ -142,6 +142,8 @@ CallReport Worker::call(ClockMode mode, bool with_fingerprint) {
   CallReport timing{protocol::decode_timing(reply)};
   if (reply.contains("fingerprint")) timing.fingerprint = reply["fingerprint"].get<std::uint64_t>();
   path_ = reply.value("path", "");
+  if (reply.contains("busiest_seconds"))
+    timing.busiest_seconds = reply["busiest_seconds"].get<double>();
   if (timing.seconds > timeout_s_) {
     throw Failure(Status::timeout,
                   fmt::format("a call took {}, and --timeout allows {}",

@@ -27,6 +27,8 @@ struct Greeting {
 struct CallReport : Timing {
   /// Of the outputs, if it was asked for and the worker can take one.
   std::optional<std::uint64_t> fingerprint;
+  /// For a team of threads; see TeamClock.
+  std::optional<double> busiest_seconds;
 
   /// Without what the scheduler gave to others while the calling thread was ready.
   double own_seconds() const { return seconds - waited_seconds; }

@@ -106,6 +106,7 @@ class Server {
 
   Json call(const Json& request) {
     Json reply = protocol::encode(session_->call(clock_mode_in(request)));
+    if (const auto seconds = session_->busiest_seconds()) reply["busiest_seconds"] = *seconds;
     if (request.value("fingerprint", false)) reply["fingerprint"] = session_->fingerprint();
     if (const std::string path = session_->path(); !path.empty()) reply["path"] = path;
     return reply;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/core/stopwatch.hpp"
+#include "harness/worker/team_clock.hpp"
 
 namespace bench {
 
@@ -64,7 +65,14 @@ void Session::prepare() {
 }
 
 Timing Session::call(ClockMode mode) {
-  Timing timing = device_.time([&] { prepare(); }, [&] { run(); }, mode);
+  std::optional<TeamClock> team;
+  if (device_.is_host()) team.emplace();
+  const auto get_ready = [&] {
+    prepare();
+    if (team) team->start();
+  };
+  Timing timing = device_.time(get_ready, [&] { run(); }, mode);
+  if (team) busiest_seconds_ = team->busiest_seconds(timing.seconds);
   kernel_->collect(call_);
   return timing;
 }

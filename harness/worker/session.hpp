@@ -35,6 +35,9 @@ class Session {
   Timing call(ClockMode mode);
   Audit audit(ClockMode mode);
 
+  /// Of the last `call` on a CPU; see TeamClock.
+  std::optional<double> busiest_seconds() const { return busiest_seconds_; }
+
   /// Of the outputs as they are now.
   std::uint64_t fingerprint() const { return device_.fingerprint(call_.outputs); }
 
@@ -63,6 +66,7 @@ class Session {
   /// After the arrays, so that it goes before them.
   std::unique_ptr<Kernel> kernel_;
   double setup_seconds_ = 0;
+  std::optional<double> busiest_seconds_;
 };
 
 }  // namespace bench

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+BOUNDS = ("compute", "memory")
 VERDICTS = ("same", "slower", "faster", "inconclusive")
 
 # Bursts of arithmetic and of copying, with pauses: a neighbour on a shared runner.
@@ -72,8 +73,9 @@ def measure_row(options: argparse.Namespace, folder: Path, kind: Kind, percent: 
     def trial(_: int) -> tuple[str, float, float]:
         done = subprocess.run(command, stdout=subprocess.PIPE)
         [result] = json.loads(done.stdout)["results"]
-        print(kind.bound, percent, result["verdict"], result["message"], file=sys.stderr)
-        return result["verdict"], result["ratio"], result["elapsed_s"]
+        found = result["verdict"], result["ratio"], result["elapsed_s"]
+        print(options.device, kind.bound, percent, *found, result["message"], file=sys.stderr)
+        return found
 
     count = options.trials if percent else options.identical // 2
     with ThreadPoolExecutor(options.jobs) as pool:
@@ -91,6 +93,8 @@ def main() -> None:
     parser.add_argument("device", choices=KINDS)
     parser.add_argument("--identical", type=int, default=300, help="trials of identical code")
     parser.add_argument("--trials", type=int, default=40, help="of each slowdown and kind")
+    parser.add_argument("--work", type=int, nargs="+", default=[5, 10, 0], help="per cent more")
+    parser.add_argument("--bound", nargs="+", default=BOUNDS, choices=BOUNDS)
     parser.add_argument("--load", type=int, default=1, help="background processes")
     parser.add_argument(
         "--jobs", type=int, default=1, help="gates at once, each a load on the rest"
@@ -101,9 +105,11 @@ def main() -> None:
     print("|---|---|" + "--:|" * 8)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        rows = [(kind, percent) for percent in (5, 10, 0) for kind in KINDS[options.device]]
+        kinds = [kind for kind in KINDS[options.device] if kind.bound in options.bound]
+        rows = [(kind, percent) for percent in options.work for kind in kinds]
+        plugins = {*rows, *((kind, 0) for kind in kinds)}
         with ThreadPoolExecutor() as pool:
-            for built in [pool.submit(build_plugin, options, folder, *row) for row in rows]:
+            for built in [pool.submit(build_plugin, options, folder, *row) for row in plugins]:
                 built.result()
         for _ in range(options.load):
             stack.callback(subprocess.Popen([sys.executable, "-c", NEIGHBOUR]).kill)
