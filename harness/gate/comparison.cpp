@@ -85,10 +85,14 @@ void confirm_gain(PreparedCase& prepared, const Pairing& pairing, const DuelTerm
     return add_remark(comparison, "its inputs cannot be varied, so the gain may be a cache's");
   }
   Comparison unseen = comparison;
+  unseen.pair_ratios.clear();
   time_sides(prepared, pairing, terms, rule, unseen);
   if (unseen.verdict == GateVerdict::faster) return;
   if (unseen.verdict == GateVerdict::inconclusive) {
-    comparison.verdict = GateVerdict::same;
+    // A gain that is costly to confirm may pass, but not one that could be hiding a loss.
+    const bool shows_no_loss =
+        !unseen.pair_ratios.empty() && std::ranges::max(unseen.pair_ratios) < 1 + rule.threshold;
+    comparison.verdict = shows_no_loss ? GateVerdict::same : GateVerdict::inconclusive;
     return add_remark(comparison,
                       "the gain could not be confirmed on unseen data: " + unseen.message);
   }
