@@ -191,8 +191,11 @@ std::optional<int> Process::wait(double limit_s) {
   return std::nullopt;
 }
 
-ScratchFolder::ScratchFolder()
-    : path_(std::filesystem::canonical(std::filesystem::temp_directory_path()) / "bench-XXXXXX") {
+ScratchFolder::ScratchFolder() {
+  std::error_code unusable;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(unusable);
+  if (unusable) throw UsageError("cannot use $TMPDIR: " + unusable.message());
+  path_ = canonical(folder) / "bench-XXXXXX";
   watch_for_interrupts();
   if (mkdtemp(path_.data()) == nullptr) throw_errno("making the folder " + path_);
   scratch_path = path_.c_str();

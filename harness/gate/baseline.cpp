@@ -98,7 +98,8 @@ std::unique_ptr<Baseline> open_baseline(const GateRequest& request) {
         "only plug-ins can be given as several --baseline; gate once against each of " +
         join(request.baselines, ", "));
   }
-  if (request.baselines.size() == 1 && !is_plugin_file(name) && !is_program(name)) {
+  const bool is_file = !request.build && (is_plugin_file(name) || is_program(name));
+  if (request.baselines.size() == 1 && !is_file) {
     const std::optional<fs::path> repository = candidate_repository(request);
     const std::optional<std::string> commit =
         repository ? commit_named(*repository, name) : std::nullopt;

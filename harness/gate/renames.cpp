@@ -3,33 +3,12 @@
 #include <algorithm>
 #include <cctype>
 #include <fstream>
-#include <set>
 #include <utility>
 
 namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-using WordSet = std::set<std::string>;
-
-/// Empty for a file too large to be a config or a plug-in's source.
-WordSet words_in(const fs::path& file) {
-  constexpr std::uintmax_t kLargestBytes = 1 << 20;
-  std::error_code unreadable;
-  if (fs::file_size(file, unreadable) > kLargestBytes) return {};
-  WordSet words;
-  std::string word;
-  std::ifstream stream(file);
-  for (char letter = 0; stream.get(letter);) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_') {
-      word += letter;
-    } else if (!word.empty()) {
-      words.insert(std::exchange(word, {}));
-    }
-  }
-  return words;
-}
 
 double share_in_common(const WordSet& ours, const WordSet& theirs) {
   const double common =
@@ -39,7 +18,22 @@ double share_in_common(const WordSet& ours, const WordSet& theirs) {
 
 }  // namespace
 
+WordSet words_in(const fs::path& file) {
+  WordSet words;
+  std::string word;
+  std::ifstream stream(file);
+  for (char letter = 0; stream.get(letter);) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-') {
+      word += letter;
+    } else if (!word.empty()) {
+      words.insert(std::exchange(word, {}));
+    }
+  }
+  return words;
+}
+
 std::optional<fs::path> former_name(const fs::path& file, const OtherTree& tree) {
+  constexpr std::uintmax_t kLargestBytes = 1 << 20;  // Larger JSON is data.
   const WordSet ours = words_in(file);
   std::optional<fs::path> best;
   double best_share = 0.5;
@@ -48,8 +42,8 @@ std::optional<fs::path> former_name(const fs::path& file, const OtherTree& tree)
   for (const fs::directory_entry& entry : walk) {
     const fs::path& theirs = entry.path();
     if (theirs.filename() == ".git" || theirs == tree.candidate()) walk.disable_recursion_pending();
-    if (theirs.extension() != file.extension()) continue;
     std::error_code absent;
+    if (theirs.extension() != file.extension() || entry.file_size(absent) > kLargestBytes) continue;
     if (fs::exists(tree.candidate() / theirs.lexically_relative(tree.baseline()), absent)) continue;
     const double share = share_in_common(ours, words_in(theirs));
     if (share < best_share) continue;

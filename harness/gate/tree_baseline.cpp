@@ -44,7 +44,7 @@ class TreeBaseline final : public Baseline {
   GatePlan plan(Catalog& catalog, Names workloads) override {
     GatePlan plan{.cases = select_cases(catalog, workloads, request_.selection)};
     if (is_checkout_) lend_data(plan.cases);
-    read_entries();
+    read_entries(catalog);
 
     std::vector<TreeEntry> ours;
     for (const Case& which : plan.cases) {
@@ -126,7 +126,7 @@ class TreeBaseline final : public Baseline {
     return UsageError(fmt::format("the baseline {} {}\n{}", name_, how, advice));
   }
 
-  /// The baseline's version of a file or folder that the command line names, if it has one.
+  /// The baseline's version of a file that the command line names, if it has one.
   std::optional<fs::path> their_file(const fs::path& ours) {
     const fs::path theirs = fs::absolute(tree_.counterpart(ours));
     if (fs::exists(theirs)) return theirs;
@@ -154,7 +154,7 @@ class TreeBaseline final : public Baseline {
 
   /// The request, about the baseline's files. A plug-in or workload that it lacks stays listed,
   /// since an empty list would select everything.
-  GateRequest their_request() {
+  GateRequest their_request(const Catalog& catalog) {
     GateRequest theirs = request_;
     theirs.configs.clear();
     for (const std::string& file : request_.configs) {
@@ -163,8 +163,15 @@ class TreeBaseline final : public Baseline {
     const auto moved = [&](const fs::path& file) {
       return their_file(file).value_or(fs::absolute(tree_.counterpart(file))).string();
     };
-    for (std::string& argument : theirs.workloads) {
-      if (!is_workload_name(argument)) argument = moved(argument);
+    theirs.workloads.clear();
+    for (const std::string& argument : request_.workloads) {
+      if (is_workload_name(argument)) theirs.workloads.push_back(argument);
+      // A folder's own files may have been renamed, and the baseline's may have more.
+      for (const fs::path& file : catalog.files_named(argument))
+        theirs.workloads.push_back(moved(file));
+      if (fs::is_directory(argument) && !is_workload_name(argument)) {
+        theirs.workloads.push_back(fs::absolute(tree_.counterpart(argument)));
+      }
     }
     for (std::string& source : theirs.selection.plugins) {
       const auto [file, kernel] = PluginSource::parse(source);
@@ -186,9 +193,9 @@ class TreeBaseline final : public Baseline {
     }
   }
 
-  void read_entries() {
+  void read_entries(const Catalog& catalog) {
     if (lacks_configs()) return;
-    const GateRequest theirs = their_request();
+    const GateRequest theirs = their_request(catalog);
     // A checkout's path is new each time, so its plug-ins would only fill the user's cache.
     const ScopedEnvironment cache(is_checkout_ ? Facts{{"BENCH_CACHE", scratch("cache")}}
                                                : Facts{});

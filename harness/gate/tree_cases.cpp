@@ -8,6 +8,7 @@
 #include "harness/config/cases.hpp"
 #include "harness/config/entrants.hpp"
 #include "harness/core/text.hpp"
+#include "harness/gate/renames.hpp"
 
 namespace bench {
 namespace {
@@ -39,6 +40,15 @@ Extensions extensions_in(const OtherTree& tree, const GateRequest& request) {
   return extensions;
 }
 
+/// A folder may not hold a workload yet. If one of the candidate's is in it, that is named too.
+std::vector<std::filesystem::path> files_in(const std::string& argument, const Catalog& catalog) {
+  try {
+    return catalog.files_named(argument);
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
 /// Gives the workloads that the request names, of those that the tree has.
 Names load_configs(const GateRequest& request, Catalog& catalog) {
   for (const std::string& file : request.configs) catalog.load(file);
@@ -47,7 +57,7 @@ Names load_configs(const GateRequest& request, Catalog& catalog) {
     const bool is_name = !std::filesystem::path(argument).is_absolute();
     if (is_name) named.push_back(argument);
     if (is_name || !std::filesystem::exists(argument)) continue;
-    for (const std::filesystem::path& file : catalog.files_named(argument)) {
+    for (const std::filesystem::path& file : files_in(argument, catalog)) {
       std::ranges::copy(catalog.load(file), std::back_inserter(named));
     }
   }
@@ -89,7 +99,8 @@ void forget_the_unknown(Selection& options, Catalog& catalog, const Names& workl
   };
   std::erase_if(options.plugins, [&](const std::string& source) {
     const auto [file, kernel] = PluginSource::parse(source);
-    if (!std::filesystem::exists(file)) return true;
+    if (!std::filesystem::exists(file) || (kernel && !words_in(file).contains(*kernel)))
+      return true;
     std::size_t added = 0;
     for (const std::string& workload : workloads) {
       added += catalog.plugins().add(source, workload, catalog.first_flags(workloads)).size();

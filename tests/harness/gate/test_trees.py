@@ -1,5 +1,6 @@
 """Gating against a git ref or a folder. Where a verdict rests on times, the kernel spins."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -226,3 +227,44 @@ def test_an_interrupted_build_leaves_nothing(repository, scratch, tmp_path, numb
         assert not list(scratch.iterdir())
         gate.communicate(timeout=60)  # Nothing that it started still holds the pipe.
     assert tidied.exists() and repository.snapshot() == before
+
+
+def test_a_new_function_in_a_renamed_folder_is_added(repository):
+    kernels = "def old(x):\n    raise ValueError('the baseline ran')\n"
+    repository.write("workloads/scale.py", WORKLOAD % 2)
+    repository.write("kernels.py", kernels)
+    repository.commit()
+    repository.git("mv", "workloads", "moved")
+    repository.write("kernels.py", "def old(x):\n    return 2 * x\nnew = old\n")
+    words = ("moved", "--impl", "kernels.py:old,kernels.py:new", "--baseline", "HEAD", "--json")
+    results = repository.bench("gate", *words, "--threads", 1, code=4).results
+    assert "the baseline ran" in results["kernels:old"]["message"]
+    assert results["kernels:new"]["verdict"] == "added"
+
+
+# Both threads pass through it, and only the second one works.
+TEAM = """
+#include <omp.h>
+static int work(void) {
+#pragma omp parallel
+  {
+    struct timespec start, now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    do clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    while ((now.tv_sec - start.tv_sec) * 1e6 + (now.tv_nsec - start.tv_nsec) / 1e3 <
+           %d * omp_get_thread_num());
+  }
+  return -1000000;
+}
+#define MICROSECONDS work()
+"""
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_discounting_a_teams_waits_keeps_every_threads_work(repository):
+    repository.write("include/work.h", TEAM % 500)
+    repository.commit()
+    repository.write("include/work.h", TEAM % 10_000)
+    [result] = repository.glance("--threads", 2, baseline="HEAD")
+    assert result["baseline_s"] >= 500e-6 and result["candidate_s"] >= 10e-3
+    assert result["ratio"] > FAR_SLOWER

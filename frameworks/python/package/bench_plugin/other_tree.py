@@ -22,7 +22,7 @@ class OtherTree:
         self.candidate, self.baseline, self.is_whole = candidate, baseline, is_whole
         kinds = ("stdlib", "platstdlib", "purelib", "platlib")
         # Python, its packages, bench and the baseline may all lie in the candidate's tree.
-        others = [*map(sysconfig.get_path, kinds), Path(__file__).parents[1], baseline]
+        others = [*map(sysconfig.get_path, kinds), str(Path(__file__).parents[1]), str(baseline)]
         resolved = [Path(folder).resolve() for folder in others]
         self.exempt = [folder for folder in resolved if not candidate.is_relative_to(folder)]
         self.copies = self._installed_copies() if is_whole else set()
