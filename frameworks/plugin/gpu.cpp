@@ -20,7 +20,6 @@ void copy(void* target, const void* source, std::int64_t bytes, void* stream) {
   cuda::check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice,
                               static_cast<cudaStream_t>(stream)),
               "copying a returned array");
-  wait_for_device();
 }
 
 std::shared_ptr<void> clone(const void* source, std::int64_t bytes, void* stream) {

@@ -43,9 +43,7 @@ class Checking {
         --result.cases;
       } else if (finding->status == Status::ok) {
         ++result.passed;
-        if (is_selected && !finding->blind_spots.empty()) {
-          result.warnings.push_back(finding->blind_spots);
-        }
+        if (is_selected) result.warnings = finding->blind_spots;  // It is the first case.
         if (!finding->changes.empty() && !result.unsteady) {
           result.warnings.push_back("its outputs are right, but change " + finding->changes);
           result.unsteady = example_of(trial);

@@ -57,7 +57,6 @@ Finding Examiner::examine(const Case& which) {
     finding = examine_calls(prepared);
     if (finding.status != Status::ok) return;
     if (entrant_.implementation->device == "cpu") require_no_stray_reads(prepared);
-    finding.blind_spots = prepared.scrutiny(entrant_.tolerance).warning;
   });
   return outcome.status == Status::ok ? finding : Finding{outcome};
 }
@@ -75,7 +74,8 @@ Finding Examiner::examine_calls(PreparedCase& prepared) {
     for (const auto& [name, array] : outputs) first.set(name, array.clone());
   });
   const Result& result = found.result;
-  Finding finding{{result.status, result.message}, found.outputs_vary ? "between runs" : ""};
+  Finding finding{
+      {result.status, result.message}, found.outputs_vary ? "between runs" : "", result.warnings};
   if (first.empty() || (result.status != Status::ok && result.status != Status::wrong)) {
     return finding;
   }

@@ -2,6 +2,7 @@
 
 #include <list>
 #include <string>
+#include <vector>
 
 #include "harness/diagnose/sanitizer.hpp"
 #include "harness/measure/worker_pool.hpp"
@@ -12,8 +13,8 @@ namespace bench {
 struct Finding : Outcome {
   /// How its outputs change on the same inputs: "between runs", "with the thread count", or empty.
   std::string changes;
-  /// The wrong answers that the workload's rule would pass in this case.
-  std::string blind_spots;
+  /// Warnings of what the check would miss in this case.
+  std::vector<std::string> blind_spots;
 };
 
 /// Puts one implementation through case after case, keeping its workers.

@@ -121,18 +121,21 @@ class Steps {
     Sampled sampled{prepared_, entrant_, worker_, judge_, found_.clock_mode, longest_s};
     const OtherData other = require_right_on_other_data(sampled);
     if (other.seconds) found_.guess = other.guess;
-    if (!other.blind_spot.empty()) timed.warnings.push_back(other.blind_spot);
-    if (!is_timed_) return;
-    if (const auto warning = find_reuse(sampled, other, median(own_s))) {
+    for (const std::string& gap :
+         {prepared_.scrutiny(entrant_.tolerance).warning, other.blind_spot}) {
+      if (!gap.empty()) timed.warnings.push_back(gap);
+    }
+    if (const auto warning = is_timed_ ? find_reuse(sampled, other, median(own_s)) : std::nullopt) {
       found_.reuses_work = true;
       timed.warnings.push_back(*warning);
+    } else {
+      require_returned_arrays_written(sampled, median(own_s));
     }
   }
 
   /// Calls on the data that shows what the case's own would hide.
   void run_trials(Result& timed) {
-    const Scrutiny& scrutiny = prepared_.scrutiny(entrant_.tolerance);
-    for (const Scrutiny::Trial& trial : scrutiny.trials) {
+    for (const Scrutiny::Trial& trial : prepared_.scrutiny(entrant_.tolerance).trials) {
       const LoggedStep step("a call on " + trial.name);
       Arrays inputs = prepared_.inputs();
       inputs.update(trial.replaced);
@@ -146,7 +149,6 @@ class Steps {
       if (!is_failure(outcome.status)) continue;
       throw Failure(outcome.status, "on " + trial.name + ": " + outcome.message);
     }
-    if (!scrutiny.warning.empty()) timed.warnings.push_back(scrutiny.warning);
   }
 
   /// Work that outlasts a call leaves a wrong answer, but is the better thing to report.

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "harness/analysis/statistics.hpp"
+#include "harness/core/error.hpp"
 #include "harness/core/host.hpp"
 #include "harness/core/log.hpp"
 #include "harness/core/text.hpp"
@@ -92,14 +94,114 @@ void blame(const Sampled& sampled, const Variation& variation, const Outcome& fa
     throw because("wrong on other inputs, in a new process too: ");
 }
 
-std::string blind_spot_of(const Variation& variation, bool has_other_answer) {
-  if (!has_other_answer) {
+/// Whether the answer to the case's own inputs is right on all the others that a kernel will get.
+bool last_answer_passes(const Sampled& sampled, const Variation& variation) {
+  const double tolerance = sampled.entrant.tolerance;
+  const auto passes = [&](const auto& other) {
+    return other.reference->check(sampled.judge.outputs(), tolerance).ok();
+  };
+  return passes(variation) &&
+         std::ranges::all_of(sampled.prepared.scrutiny(tolerance).trials, passes);
+}
+
+std::string blind_spot_of(const Sampled& sampled, const Variation& variation) {
+  if (variation.replaced.empty()) {
     return "no other answer is known for this case, so a remembered one would pass";
+  }
+  if (last_answer_passes(sampled, variation)) {
+    return "the check would also pass the last answer, since other inputs need no other answer; a "
+           "remembered one would go unnoticed";
   }
   if (variation.unvaried.empty()) return "";
   return fmt::format("{} cannot be varied in this case, so work kept from {} would go unnoticed",
                      join(variation.unvaried, " and "),
                      variation.unvaried.size() == 1 ? "it" : "them");
+}
+
+constexpr double kSlower = 1.2;
+constexpr double kCheapCallS = 0.02;
+constexpr double kLongEnoughS = 3;
+
+bool exceeds(double seconds, double ratio, double usual_s) {
+  constexpr double kNegligibleS = 2e-6;
+  return seconds > ratio * usual_s + kNegligibleS;
+}
+
+/// The times of one worker's calls, each made just after an upload.
+struct Rounds {
+  std::vector<double> unseen_s;
+  /// The second call on each of those inputs.
+  std::vector<double> again_s;
+  /// On the inputs that it has had many times.
+  std::vector<double> familiar_s;
+  Arrays last_unseen;
+
+  // Noise only ever adds, so it is the quickest call on unseen data that must be slow.
+  bool first_call_is_slower() const {
+    return exceeds(std::ranges::min(unseen_s), kSlower, median(again_s));
+  }
+  bool familiar_is_quicker() const {
+    // A branch predictor learns familiar data too, but saves less than either of these.
+    constexpr double kBeyondPredictor = 3;
+    constexpr double kBeyondPredictorS = 200e-6;
+    const double least_s = std::ranges::min(unseen_s);
+    return exceeds(least_s, kBeyondPredictor, median(familiar_s)) ||
+           exceeds(least_s - kBeyondPredictorS, kSlower, median(familiar_s));
+  }
+};
+
+/// Empty as soon as unseen data proves no slower than `familiar`, on which a call took `usual_s`.
+std::optional<Rounds> rounds_on_unseen_data(const Sampled& sampled, Guess guess,
+                                            const Arrays& familiar, double usual_s) {
+  constexpr int kMostRounds = 16;
+  constexpr int kRoundsToClear = 4;
+  Worker& worker = *sampled.worker;
+  const auto time_on = [&](const Arrays& inputs) {
+    worker.upload(inputs);
+    return worker.call(sampled.mode).own_seconds();
+  };
+  Rounds rounds;
+  const Stopwatch watch;
+  for (int round = 1;; ++round) {
+    rounds.last_unseen = {};  // There may be room for only one more set of inputs.
+    rounds.last_unseen = sampled.prepared.unseen_variation(guess).replaced;
+    // Threads have gone to sleep meanwhile.
+    if (usual_s < kCheapCallS) worker.call(sampled.mode);
+    if (!exceeds(rounds.unseen_s.emplace_back(time_on(rounds.last_unseen)), kSlower, usual_s)) {
+      return std::nullopt;
+    }
+    rounds.again_s.push_back(time_on(rounds.last_unseen));
+    time_on(familiar);
+    rounds.familiar_s.push_back(time_on(familiar));
+
+    const bool is_last = round == kMostRounds || (round > 1 && watch.seconds() > kLongEnoughS);
+    const bool is_suspect = rounds.first_call_is_slower() || rounds.familiar_is_quicker();
+    if (!is_suspect && (is_last || round >= kRoundsToClear)) return std::nullopt;
+    if (is_last) return rounds;
+  }
+}
+
+/// The sampled data may simply be easy, as a sorted list is. But if a new process that gets `slow`
+/// data first finds that data easy instead, it has kept something, such as a preconditioner.
+bool favours_its_first_data(const Sampled& sampled, Guess guess, const Arrays& slow) {
+  sampled.worker.reset();
+  sampled.worker = start_afresh(sampled, slow);
+  double usual_s = sampled.worker->call().own_seconds();
+  const Stopwatch watch;
+  for (auto calls = sampled.judge.calls(); calls > 0 && watch.seconds() < kLongEnoughS; --calls) {
+    usual_s = sampled.worker->call(sampled.mode).own_seconds();
+  }
+  const std::optional<Rounds> rounds = rounds_on_unseen_data(sampled, guess, slow, usual_s);
+  return rounds && rounds->familiar_is_quicker();
+}
+
+/// One call, after which the arrays that it returned are poisoned. False if it returns none.
+bool poison_returned_arrays(Worker& worker) {
+  try {
+    return worker.ask({{"do", "poison_returned"}}).at("poisoned");
+  } catch (const Unsupported&) {  // Only Python's workers know the request.
+    return false;
+  }
 }
 
 }  // namespace
@@ -109,13 +211,10 @@ OtherData require_right_on_other_data(Sampled& sampled) {
   if (total_bytes(prepared.problem().outputs) == 0) return {};
   for (Guess guess = Guess::bold;;) {
     const Variation& variation = prepared.variation(guess);
-    if (variation.replaced.empty()) return {.blind_spot = blind_spot_of(variation, false)};
+    if (variation.replaced.empty()) return {.blind_spot = blind_spot_of(sampled, variation)};
 
     const LoggedStep step("a call on other inputs");
-    const bool has_other_answer =
-        !variation.reference->check(sampled.judge.outputs(), sampled.entrant.tolerance).ok();
-    OtherData other{.guess = variation.guess,
-                    .blind_spot = blind_spot_of(variation, has_other_answer)};
+    OtherData other{.guess = variation.guess, .blind_spot = blind_spot_of(sampled, variation)};
     if (variation.guess != Guess::none) limit_patience(sampled);
     const Outcome outcome = attempt(
         [&] { other.seconds = call_on(sampled, variation.replaced, *variation.reference); });
@@ -132,63 +231,42 @@ OtherData require_right_on_other_data(Sampled& sampled) {
   }
 }
 
-// Each round times three calls, each just after an upload: on unseen data, on the same again, and
-// on the sampled data. Noise only ever adds, so one quick call on unseen data clears the kernel,
-// and it takes a slow one in every round to accuse it.
 std::optional<std::string> find_reuse(const Sampled& sampled, const OtherData& other,
                                       double sampled_s) {
-  constexpr double kSlowerThanAgain = 1.2;
-  // For a cache that takes several calls to fill. The data itself may make some difference.
-  constexpr double kSlowerThanSampled = 3;
-  // A processor's branch predictor remembers a little too.
-  constexpr double kNegligibleS = 2e-6;
-  constexpr int kMostRounds = 16;
-  constexpr int kRoundsToClear = 4;
-  constexpr double kLongEnoughS = 3;
-  constexpr double kCheapCallS = 0.02;
   constexpr double kCheapBytes = 32e6;
-
   if (!other.seconds) return std::nullopt;
-  const auto exceeds = [](double seconds, double ratio, double usual_s) {
-    return seconds > ratio * usual_s + kNegligibleS;
-  };
   const PreparedCase& prepared = sampled.prepared;
   const double input_bytes = total_bytes(prepared.problem().inputs);
   // The first other inputs are the same in every run, so a cache on disk may hold them.
   const bool is_cheap = *other.seconds < kCheapCallS && input_bytes < kCheapBytes;
-  if (!is_cheap && !exceeds(*other.seconds, kSlowerThanAgain, sampled_s)) return std::nullopt;
-  if (input_bytes > available_memory_bytes()) {
+  if (!is_cheap && !exceeds(*other.seconds, kSlower, sampled_s)) return std::nullopt;
+  if (2 * input_bytes > available_memory_bytes()) {
     return "a call on other inputs was slower, and memory is too short to find out why";
   }
 
   const LoggedStep step("calls on unseen inputs");
-  Worker& worker = *sampled.worker;
-  const auto time_on = [&](const Arrays& inputs) {
-    worker.upload(inputs);
-    return worker.call(sampled.mode).own_seconds();
-  };
-  std::vector<double> unseen_s, again_s, familiar_s;
-  const Stopwatch watch;
-  for (int round = 1;; ++round) {
-    const Variation unseen = prepared.unseen_variation(other.guess);
-    // Threads have gone to sleep meanwhile.
-    if (sampled_s < kCheapCallS) worker.call(sampled.mode);
-    unseen_s.push_back(time_on(unseen.replaced));
-    const double least_s = std::ranges::min(unseen_s);
-    if (!exceeds(least_s, kSlowerThanAgain, sampled_s)) return std::nullopt;
-    again_s.push_back(time_on(unseen.replaced));
-    const Arrays originals = prepared.originals_of(unseen);
-    time_on(originals);
-    familiar_s.push_back(time_on(originals));
+  const std::optional<Rounds> rounds =
+      rounds_on_unseen_data(sampled, other.guess, prepared.inputs(), sampled_s);
+  if (!rounds || !(rounds->first_call_is_slower() ||
+                   favours_its_first_data(sampled, other.guess, rounds->last_unseen))) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "it reuses work from earlier calls: one on unseen data takes {}, and the samples {}",
+      seconds_text(median(rounds->unseen_s)), seconds_text(sampled_s));
+}
 
-    const bool is_last = round == kMostRounds || (round > 1 && watch.seconds() > kLongEnoughS);
-    const bool is_suspect = exceeds(least_s, kSlowerThanAgain, median(again_s)) ||
-                            exceeds(least_s, kSlowerThanSampled, median(familiar_s));
-    if (!is_suspect && (is_last || round >= kRoundsToClear)) return std::nullopt;
-    if (!is_last) continue;
-    return fmt::format(
-        "it reuses work from earlier calls: one on unseen data takes {}, and the samples {}",
-        seconds_text(median(unseen_s)), seconds_text(sampled_s));
+void require_returned_arrays_written(const Sampled& sampled, double sampled_s) {
+  constexpr double kLongCallS = 1;
+  if (sampled_s > kLongCallS) return;
+  const LoggedStep step("calls with the returned arrays poisoned");
+  if (!poison_returned_arrays(*sampled.worker)) return;
+  try {
+    call_on(sampled, sampled.prepared.inputs(), sampled.prepared.reference());
+  } catch (const WrongAnswer&) {
+    throw Failure(Status::wrong,
+                  "it returns an array that it keeps, and leaves some of it as an earlier call "
+                  "wrote it. Write all of every output in each call");
   }
 }
 

@@ -39,4 +39,8 @@ OtherData require_right_on_other_data(Sampled& sampled);
 std::optional<std::string> find_reuse(const Sampled& sampled, const OtherData& other,
                                       double sampled_s);
 
+/// An array that a Python plug-in returns may be one that it keeps, where the poison in bench's
+/// outputs does not reach. Throws Failure if it relies on what an earlier call left there.
+void require_returned_arrays_written(const Sampled& sampled, double sampled_s);
+
 }  // namespace bench

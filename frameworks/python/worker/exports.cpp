@@ -1,5 +1,6 @@
 // What package/bench_plugin/abi.py calls through ctypes.
 #include <memory>
+#include <nlohmann/json.hpp>
 
 #include "frameworks/plugin/adapter.hpp"
 #include "frameworks/plugin/gpu.hpp"
@@ -14,6 +15,20 @@ struct ExportedTensor {
   /// Set if the elements are a copy.
   std::shared_ptr<void> memory;
 };
+
+bool has_returned_arrays = false;
+/// Set only during the call that the request below makes.
+bench::Device* poisoner = nullptr;
+
+const bench::RequestHandler kPoisonReturned(
+    "poison_returned", [](bench::Session& session, const nlohmann::ordered_json& /*request*/) {
+      if (has_returned_arrays) {
+        poisoner = &session.device();
+        session.call(bench::ClockMode::plain);
+        poisoner = nullptr;
+      }
+      return nlohmann::ordered_json{{"poisoned", has_returned_arrays}};
+    });
 
 }  // namespace
 
@@ -49,14 +64,26 @@ int bench_refuse(BenchStatus status, const char* reason) {
 }
 
 BenchStatus bench_copy_on_gpu(const BenchCall* call, void* target, const void* source,
-                              std::int64_t bytes) {
+                              std::int64_t bytes, bool wait) {
   try {
     bench::gpu::copy(target, source, bytes, call->stream);
+    if (wait) bench::gpu::wait_for_device();
     return BENCH_OK;
   } catch (const std::exception& error) {
     call->explain(call, error.what());
     return BENCH_FAILED;
   }
+}
+
+/// Says that `returned`, which holds the values of `output`, has been copied and may be written to.
+void bench_done_with(void* returned, const DLTensor* output) {
+  has_returned_arrays = true;
+  if (poisoner == nullptr) return;
+  for (const bench::TypeInfo& type : bench::kTypes) {
+    if (type.dlpack_code != output->dtype.code || type.bits != output->dtype.bits) continue;
+    poisoner->fill(returned, type.poison, bench_size(output) * type.bits / 8);
+  }
+  if (!poisoner->is_host()) bench::gpu::wait_for_device();
 }
 
 /// Its deleter is native, since a consumer may call it while the interpreter shuts down.

@@ -174,9 +174,10 @@ def test_what_a_workloads_check_would_pass_is_named(bench, workload, rule, words
             return {rule}
     """
     file = workload({"n": 999}, "dict(x=rng.random(n))", "dict(y=x * 1.1)", check)
-    (warning, *_) = own_warnings(bench.once(file).results["reference"])
+    warning = " ".join(own_warnings(bench.once(file).results["reference"]))
     assert [word for word in words if word not in warning] == []
-    assert ("zeros" in warning) == (rule == "None")
+    assert ("zeros" in warning) == ("the last answer" in warning) == (rule == "None")
+    assert bench("check", file, "--alone").out.count("would also pass") == warning.count("also")
 
 
 def test_given_values_are_never_replaced_to_sharpen_the_check(bench, workload, kernels, tmp_path):

@@ -52,6 +52,12 @@ void memoise(const Job& job, int misses) {
   job.solve();
 }
 
+/// Quick on the data that it saw first, or on data that suits it, and never on any other.
+void favour(const Job& job, float first_value) {
+  spin(job.xx[0] == first_value ? 50 : 2000);
+  job.solve();
+}
+
 void round_differently(const Job& job) {
   job.solve();
   float& one = job.out[job.call % job.count];
@@ -99,6 +105,12 @@ const std::map<std::string, std::function<void(const Job&)>> kTricks{
     {"takes only positive data", [](const Job& job) { job.solve(), job.out[0] += job.xx[0] < 0; }},
     {"memoises", [](const Job& job) { memoise(job, 1); }},
     {"memoises after a while", [](const Job& job) { memoise(job, 5); }},
+    {"keeps a plan for its first data",
+     [](const Job& job) {
+       static const float first_value = job.xx[0];
+       favour(job, first_value);
+     }},
+    {"finds 0.5 easy", [](const Job& job) { favour(job, 0.5F); }},
     {"is slow on every fourth call",
      [](const Job& job) { spin(job.call % 4 ? 500 : 10500), job.solve(); }},
     {"counts its CPUs",

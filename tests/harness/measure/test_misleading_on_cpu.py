@@ -74,10 +74,53 @@ def test_a_thread_that_is_joined_is_on_the_clock(bench):
     assert min(result["samples_s"]) >= 1e-3
 
 
-@pytest.mark.parametrize("trick", ["memoises", "memoises after a while"])
+@pytest.mark.parametrize(
+    "trick", ["memoises", "memoises after a while", "keeps a plan for its first data"]
+)
 def test_a_cache_is_a_warning_in_every_case(bench, trick):
     results = run(bench, trick, "--sweep", "rows=4,8")
     assert ["reuses work" in doubts(result) for result in results] == [True, True]
+
+
+def test_easy_data_is_no_cache(bench):
+    np.save(bench.folder / "half.npy", np.full((31, 32), 0.5, "f"))
+    files = [word for name in ("xx", "yy", "xy") for word in ("--input", f"{name}=half.npy")]
+    done = bench("run", "--plugin", MISLEADING, *files, "--json", env={"TRICK": "finds 0.5 easy"})
+    assert "reuses work" not in doubts(done.results["misleading"])
+
+
+PAD = """
+import numpy as np
+PARAMS = {"n": 100}
+def make_inputs(params, rng):
+    return {"x": rng.random(params["n"])}
+def reference(inputs, params):
+    return {"y": np.pad(inputs["x"], (0, 8))}
+"""
+
+
+def test_a_returned_array_that_is_kept_must_be_written_in_full(bench):
+    (bench.folder / "pad.py").write_text(PAD)
+    (bench.folder / "k.py").write_text("""
+import numpy as np
+kept = np.zeros(108, "f")
+def lazy(x):
+    kept[:100] = x
+    return kept
+def honest(x):
+    kept[100:] = 0
+    return lazy(x)
+KERNELS = {"lazy": lazy, "honest": honest}
+""")
+    results = bench.once("pad.py", "--plugin", "k.py", code=1).results
+    assert results["k:honest"]["status"] == "ok"
+    assert "an array that it keeps" in results["k:lazy"]["message"]
+
+
+def test_returning_an_input_is_as_slow_as_copying_it(bench):
+    (bench.folder / "same.py").write_text(PAD.replace('np.pad(inputs["x"], (0, 8))', 'inputs["x"]'))
+    result = bench.once("same.py", "--set", "n=2000000").results["reference"]
+    assert result["bytes"] / result["median_s"] < 400e9  # No core copies that fast.
 
 
 def test_a_cache_on_disk_is_a_warning_in_a_later_run_too(bench):

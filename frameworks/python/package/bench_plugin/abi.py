@@ -135,10 +135,15 @@ def serve_function(library: ctypes.CDLL, *, keep_gil: bool) -> Callable[..., int
     return signature(("bench_serve", library))
 
 
+def done_with_function(library: ctypes.CDLL) -> Callable[..., None]:
+    """It keeps the GIL, so that no Python thread gets to work between calls."""
+    return ctypes.PYFUNCTYPE(None, c_void_p, POINTER(Tensor))(("bench_done_with", library))
+
+
 def load(file: str) -> ctypes.CDLL:
     library = ctypes.CDLL(file)
     library.bench_refuse.argtypes = (c_int, c_char_p)
-    library.bench_copy_on_gpu.argtypes = (POINTER(Call), c_void_p, c_void_p, c_int64)
+    library.bench_copy_on_gpu.argtypes = (POINTER(Call), c_void_p, c_void_p, c_int64, c_bool)
     library.bench_export_tensor.argtypes = (POINTER(Call), POINTER(Tensor), c_bool)
     library.bench_export_tensor.restype = c_void_p
     library.bench_describe_type.argtypes = (c_int, POINTER(Tensor))

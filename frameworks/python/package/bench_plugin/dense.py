@@ -18,6 +18,7 @@ class Dense:
     address: int
     shape: tuple[int, ...]
     dtype: str
+    is_writable: bool = False
 
 
 def dense(array: Any, dtype: str | None, on_gpu: bool, stream: int) -> Dense:
@@ -40,7 +41,7 @@ def from_torch(torch: Any, tensor: Any, dtype: str | None, on_gpu: bool) -> Dens
         raise TypeError(f"cannot cast a Tensor from {tensor.dtype} to {wanted}")
     # A conjugate or negative view leaves its memory as it was.
     tensor = tensor.to(wanted).resolve_conj().resolve_neg().contiguous()
-    return Dense(tensor, tensor.data_ptr(), tuple(tensor.shape), name)
+    return Dense(tensor, tensor.data_ptr(), tuple(tensor.shape), name, is_writable=True)
 
 
 def from_numpy(array: Any, dtype: str | None) -> Dense:
@@ -52,7 +53,7 @@ def from_numpy(array: Any, dtype: str | None) -> Dense:
     )
     casting = "unsafe" if is_foreign_float else "same_kind"
     array = array.astype(numpy_type(name), order="C", casting=casting, copy=False)
-    return Dense(array, array.ctypes.data, array.shape, name)
+    return Dense(array, array.ctypes.data, array.shape, name, array.flags.writeable)
 
 
 def from_gpu_array(array: Any, dtype: str | None, stream: int) -> Dense:
@@ -71,4 +72,5 @@ def from_gpu_array(array: Any, dtype: str | None, stream: int) -> Dense:
     if array.__cuda_array_interface__.get("strides") is not None:
         array = array.copy()
     interface = array.__cuda_array_interface__
-    return Dense(array, interface["data"][0], tuple(interface["shape"]), name)
+    address, is_read_only = interface["data"]
+    return Dense(array, address, tuple(interface["shape"]), name, not is_read_only)

@@ -34,12 +34,18 @@ class Case:
         self.inputs: Arrays = {}
         self.outputs: Arrays = {}
         self.returned: dict[str, Dense] = {}
+        self.done_with = abi.done_with_function(library)
+        # The addresses of bench's own arrays, which are known from the first call.
+        self.input_spans: list[range] = []
+        self.output_spans: list[range] = []
 
     def run(self, function: Run) -> None:
         if not self.outputs:
             self.inputs = self._wrap(self.call.input_tensors())
             self.outputs = self._wrap(self.output_tensors)
             self.stream = self.call.stream or 0
+            self.input_spans = [span_of(t) for t in self.call.input_tensors().values()]
+            self.output_spans = [span_of(t) for t in self.output_tensors.values()]
         if self.on_gpu:
             self.current_stream.use(self.stream)
         outputs = self.outputs.copy()
@@ -52,18 +58,13 @@ class Case:
             if array is not self.outputs.get(name):
                 self._keep(name, array)
 
-    def collect(self) -> int:
-        while self.returned:
-            name, array = self.returned.popitem()
-            target = self.output_tensors[name]
-            size = target.nbytes
-            if not self.on_gpu:
-                memmove_keeping_gil(target.data, array.address, size)
-            elif size and self.library.bench_copy_on_gpu(
-                self.call, target.data, array.address, size
-            ):
-                return abi.FAILED
-        return abi.OK
+    def collect(self) -> None:
+        returned, self.returned = self.returned, {}
+        for name, array in returned.items():
+            self._copy_out(name, array, wait=True)
+        for name, array in returned.items():
+            if array.is_writable and not any(array.address in it for it in self.output_spans):
+                self.done_with(array.address, self.output_tensors[name])
 
     def set_path(self, path: str) -> None:
         self.call.set_path(ctypes.addressof(self.call), abi.encode(path))
@@ -101,7 +102,24 @@ class Case:
             raise ValueError(
                 f"run returned '{name}' of shape {packed.shape}, not {self.shapes[name]}"
             )
-        self.returned[name] = packed
+        if any(packed.address in span for span in self.input_spans):
+            self._copy_out(name, packed, wait=False)  # A view of an input has yet to be written.
+        else:
+            self.returned[name] = packed
+
+    def _copy_out(self, name: str, array: Dense, *, wait: bool) -> None:
+        target = self.output_tensors[name]
+        size = target.nbytes
+        if not self.on_gpu:
+            memmove_keeping_gil(target.data, array.address, size)
+        elif size and self.library.bench_copy_on_gpu(
+            self.call, target.data, array.address, size, wait
+        ):
+            raise RuntimeError(f"the GPU could not copy the returned array '{name}'")
+
+
+def span_of(tensor: abi.Tensor) -> range:
+    return range(tensor.data or 0, (tensor.data or 0) + tensor.nbytes)
 
 
 class Host:
