@@ -130,6 +130,11 @@ class Decoys {
       const Expectation& expectation = judge_.expectations().at(name);
       // Such a sum is how a wrong answer comes to look right.
       if (expectation.evidence.is_one_signed_sum()) return true;
+      // Skipping an update saves work, however small the update is.
+      if (const Array* const before = question_.inputs.find(name);
+          before != nullptr && before->data == output.data) {
+        return std::memcmp(output.data, expectation.rounded().data, output.bytes()) != 0;
+      }
       const double rounding = 2 * unit_roundoff(output.dtype);
       if (!expectation.truth()) return !expectation.check_stated(output, 0, 0, 1).ok();
       const bool is_nan = output.size() > 0 && std::isnan(output.parts().number(0));

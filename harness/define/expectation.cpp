@@ -60,7 +60,13 @@ Verdict Expectation::check_stated(const Array& output, double absolute, double r
 }
 
 Verdict Expectation::check_derived(const Array& output, double slack, double tolerance) const {
-  if (!truth_) return check_integers(output, 0, 0, tolerance);
+  if (!truth_) {
+    Verdict verdict = check_integers(output, 0, 0, tolerance);
+    if (!verdict.ok() && alternative && 2 * verdict.wrong_count < output.size()) {
+      verdict.diagnosis = "where ties or rounding may go either way, give the workload a check";
+    }
+    return verdict;
+  }
   const Spread allowed = allowed_errors(evidence, output.dtype, truth_->size());
   const auto allowed_at = [&](std::int64_t i) { return slack * allowed.max * truth_->scale_at(i); };
   Verdict verdict = check_floats(output, allowed_at, tolerance);
@@ -78,7 +84,7 @@ Verdict Expectation::check_derived(const Array& output, double slack, double tol
     const Verdict beyond = check_floats(output, on_average, tolerance);
     verdict.wrong_count = beyond.wrong_count;
     verdict.first = beyond.first;
-    if (verdict.first) verdict.first->expected += " on average";
+    if (verdict.first) verdict.first->expected += " in root mean square";
   }
   if (verdict.ok()) return verdict;
   const double multiple = *verdict.error_multiple;

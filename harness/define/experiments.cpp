@@ -56,6 +56,8 @@ class Experiments {
   /// Moves every input value up or down at random, by far less than f32 can tell.
   void find_slope() {
     constexpr double kStep = 0x1p-44;
+    // A stream that no data comes from: moves that followed the data's signs would all add up.
+    constexpr Random kMoves(0x6D6F766573);
     std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
     for_each_float([&](Expectation& it, const std::string&) {
       fewest = std::min(fewest, it.truth()->size());
@@ -67,7 +69,7 @@ class Experiments {
     // One output value is one sample of a random sum, and may be near 0 by chance.
     const int draws = fewest < 8 ? 8 : 1;
     for (int draw = 0; draw < draws; ++draw) {
-      const auto moved = question_.try_answer_to(jittered(kStep, Random(draw)), exact_);
+      const auto moved = question_.try_answer_to(jittered(kStep, kMoves.fork(draw)), exact_);
       if (!moved) return;
       for_each_float([&](Expectation& it, const std::string& name) {
         // A slope beyond this leaves no digit of the output's type right.

@@ -44,6 +44,22 @@ bool has_estimated_output(const ArrayDeclarations::Entry& array) {
   return array.second.is_output() && std::ranges::any_of(array.second.shape, &Formula::is_estimate);
 }
 
+/// Room for an output of which the reference gave only the filled part. It must not tell the kernel
+/// the length, so it is what keeping all of the largest input would take.
+std::int64_t capacity_for(const Shape& filled, const Arrays& inputs) {
+  std::int64_t capacity = 1, largest = 0;
+  for (const auto& [name, input] : inputs) {
+    if (input.size() <= largest) continue;
+    largest = input.size();
+    const bool has_same_rows =
+        !input.shape.empty() &&
+        std::ranges::equal(std::span(input.shape).subspan(1), std::span(filled).subspan(1));
+    capacity = has_same_rows ? input.shape[0] : largest;
+  }
+  while (capacity < filled[0]) capacity *= 4;  // As for a join.
+  return capacity;
+}
+
 /// The same values, `steps` places earlier.
 Array rotated(const Array& array, std::int64_t steps) {
   Array result(array.dtype, array.shape);
@@ -89,11 +105,18 @@ class OwnWorkload final : public Workload {
     const ArrayDeclarations& declared = hooks_->definition(params).info.arrays;
     const DType precision = precision_of(declared, inputs);
     ArraySpecs specs;
-    for (const auto& [name, exact] : exact_answer(question_of({params}, inputs))) {
+    const Arrays answer = exact_answer(question_of({params}, inputs));
+    for (const auto& [name, exact] : answer) {
       const ArrayDeclaration& array = declared.at(name);
       ArraySpec& spec = specs.set(name, {array.type.value_or(precision), exact.shape});
-      if (!array.length.empty() && !array.shape[0].is_estimate()) {
-        spec.shape[0] = std::max(spec.shape[0], array.spec(params, precision).shape[0]);
+      if (!array.length.empty() && !array.is_input()) {
+        const bool is_stated =
+            !array.shape[0].is_estimate() && array.shape[0](params) >= exact.shape[0];
+        if (is_stated) {
+          spec.shape[0] = array.spec(params, precision).shape[0];
+        } else if (answer.at(array.length).number(0) == exact.shape[0]) {
+          spec.shape[0] = capacity_for(exact.shape, inputs);
+        }
       }
       if (inputs.contains(name) && inputs.at(name).shape != spec.shape) {
         throw UsageError(info().sources.front() + ": the reference changes the shape of " + name +
@@ -101,6 +124,17 @@ class OwnWorkload final : public Workload {
       }
     }
     return specs;
+  }
+
+  /// Nothing has to be written beyond an output's length.
+  Cost cost(const Params& params, const Arrays& inputs, const ArraySpecs& outputs) const override {
+    if (hooks_->states_shapes()) return Workload::cost(params, inputs, outputs);
+    ArraySpecs filled = outputs;
+    for (const auto& [name, exact] : filled_parts(hooks_->definition(params).info.arrays,
+                                                  exact_answer(question_of({params}, inputs)))) {
+      filled.at(name).shape = exact.shape;
+    }
+    return Workload::cost(params, inputs, filled);
   }
 
   std::unique_ptr<Reference> make_reference(const Request& request, const Arrays& inputs,

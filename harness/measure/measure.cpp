@@ -45,7 +45,7 @@ class Steps {
     if (outcome.status != Status::ok) throw Failure(outcome.status, outcome.message);
 
     run_on_other_inputs(timed);
-    run_trials(timed);
+    run_trials();
     worker_->release();  // A crash in the kernel's own clean-up counts too.
     found_.result = std::move(timed);
   }
@@ -134,7 +134,7 @@ class Steps {
   }
 
   /// Calls on the data that shows what the case's own would hide.
-  void run_trials(Result& timed) {
+  void run_trials() {
     for (const Scrutiny::Trial& trial : prepared_.scrutiny(entrant_.tolerance).trials) {
       const LoggedStep step("a call on " + trial.name);
       Arrays inputs = prepared_.inputs();

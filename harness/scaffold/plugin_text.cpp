@@ -35,8 +35,9 @@ std::string about(const WorkloadInfo& workload) {
   Lines lines{workload.name + ": " + summary};
   for (const auto& [name, array] : workload.arrays) {
     Lines extents;
-    for (const Formula& extent : array.shape)
-      extents.push_back(join(split(extent.text(), '\n'), " "));
+    for (const Formula& extent : array.shape) {
+      extents.push_back(extent.is_estimate() ? "?" : join(split(extent.text(), '\n'), " "));
+    }
     lines.push_back(fmt::format(
         "  {:8} {}[{}], {}{}", kRoles.at(static_cast<std::size_t>(array.role)), name,
         join(extents, ", "), array.type ? to_string(*array.type) : "in the case's precision",

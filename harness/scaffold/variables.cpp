@@ -83,6 +83,10 @@ std::vector<Variable> param_variables(const WorkloadInfo& workload, const ParamS
     return {{"const int64_t", name,
              extent_named(workload, name, language).value_or(fetch("integer", "integer"))}};
   }
+  if (param.choices.empty() && language != Language::cuda) {
+    return {{language == Language::c ? "const char*" : "const std::string_view", name,
+             fetch("text", "text")}};
+  }
   std::vector<Variable> tests;  // Text itself cannot be passed to a GPU.
   for (const std::string& choice : param.choices) {
     const std::string text = fetch("text", "text");

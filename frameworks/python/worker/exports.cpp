@@ -75,13 +75,13 @@ BenchStatus bench_copy_on_gpu(const BenchCall* call, void* target, const void* s
   }
 }
 
-/// Says that `returned`, which holds the values of `output`, has been copied and may be written to.
-void bench_done_with(void* returned, const DLTensor* output) {
+/// Says that `count` returned values have been copied to `output`, and may be overwritten.
+void bench_done_with(void* returned, std::int64_t count, const DLTensor* output) {
   has_returned_arrays = true;
   if (poisoner == nullptr) return;
   for (const bench::TypeInfo& type : bench::kTypes) {
     if (type.dlpack_code != output->dtype.code || type.bits != output->dtype.bits) continue;
-    poisoner->fill(returned, type.poison, bench_size(output) * type.bits / 8);
+    poisoner->fill(returned, type.poison, count * type.bits / 8);
   }
   if (!poisoner->is_host()) bench::gpu::wait_for_device();
 }

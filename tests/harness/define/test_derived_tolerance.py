@@ -113,6 +113,29 @@ def test_a_tail_that_is_missing_from_a_narrow_sum_is_found(bench, root, write):
     assert "heavy tail" in done.results["k:short"]["message"]
 
 
+def test_one_term_that_a_scan_loses_is_found(bench, workload, kernels):
+    file = workload({"n": 10**5}, "dict(a=rng.random(n))", "dict(y=np.cumsum(a))")
+    plugins = kernels(
+        right="dict(y=np.cumsum(a, dtype='d'))",
+        carry="dict(y=np.cumsum(a * (np.arange(n) != 65535)))",
+    )
+    results = bench.once(file, *plugins, code=1).results
+    assert (results["k:right"]["status"], own_warnings(results["k:right"])) == ("ok", [])
+    assert "on signed data" in results["k:carry"]["message"]
+
+
+def test_an_update_that_is_lost_in_the_rounding_is_named(bench, workload):
+    file = workload({"n": 999}, "dict(w=1 + rng.random(n))", "dict(w=w + 8e-4)")
+    result = bench.once(file, "--precision", "f16").results["reference"]
+    assert "the input w left as it is" in own_warnings(result)[0]
+
+
+def test_an_integer_that_rounds_the_other_way_points_to_a_check(bench, workload, kernels):
+    file = workload({"n": 9999}, "dict(x=rng.random(n))", "dict(q=(100 * x).astype('i'))")
+    done = bench.once(file, *kernels(near="dict(q=(100.01 * x).astype('i'))"), code=1)
+    assert "give the workload a check" in done.results["k:near"]["message"]
+
+
 def test_in_f64_an_answer_in_f32_fails(bench, workload, kernels):
     file = workload({"n": 10**5}, "dict(a=rng.random((8, n)))", "dict(y=a.sum(1))")
     plugins = kernels(loop="dict(y=plain_sum(a))", f32="dict(y=a.astype('f').astype('d').sum(1))")

@@ -109,6 +109,24 @@ def test_only_the_filled_part_of_an_output_is_judged(bench, workload, kernels, k
     assert results["k:off"]["message"].startswith("kept[")
 
 
+def test_the_room_for_an_output_does_not_give_its_length_away(bench, workload, kernels):
+    config = 'CONFIG = {"outputs": {"kept": {"length": "count"}}}'
+    answer = "dict(kept=x[x > 0], count=(x > 0).sum())"
+    file = workload({"n": 999}, "dict(x=rng.standard_normal(n))", answer, config)
+    plugins = kernels(
+        short=answer,
+        room=f"len(kept) == n and {answer}",
+        uncounted="dict(kept=x[x > 0], count=len(kept))",
+        last="dict(kept=x[x > 0][:-1], count=(x > 0).sum() - 1)",
+        stale=f"np.__dict__.setdefault('y', {answer})",
+    )
+    results = bench.once(file, *plugins, code=1).results
+    assert [result["status"] for result in results.values()] == ["ok"] * 2 + ["wrong"] * 3
+    assert results["k:short"]["bytes"] < 1.6 * 4 * 999
+    assert results["k:last"]["message"].startswith("count[] is")
+    assert "remembered" in results["k:stale"]["message"]
+
+
 def test_shapes_that_the_data_decides_survive_fresh_data(bench, workload, kernels):
     file = workload({"n": 999}, "dict(x=(x := rng.random(n))[x > 0.5])", "dict(y=x[x > 0.7])")
     plugins = kernels(

@@ -137,7 +137,7 @@ def serve_function(library: ctypes.CDLL, *, keep_gil: bool) -> Callable[..., int
 
 def done_with_function(library: ctypes.CDLL) -> Callable[..., None]:
     """It keeps the GIL, so that no Python thread gets to work between calls."""
-    return ctypes.PYFUNCTYPE(None, c_void_p, POINTER(Tensor))(("bench_done_with", library))
+    return ctypes.PYFUNCTYPE(None, c_void_p, c_int64, POINTER(Tensor))(("bench_done_with", library))
 
 
 def load(file: str) -> ctypes.CDLL:

@@ -1,6 +1,7 @@
 """Presents a Python plug-in to the worker library as a C one."""
 
 import ctypes
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -64,7 +65,7 @@ class Case:
             self._copy_out(name, array, wait=True)
         for name, array in returned.items():
             if array.is_writable and not any(array.address in it for it in self.output_spans):
-                self.done_with(array.address, self.output_tensors[name])
+                self.done_with(array.address, math.prod(array.shape), self.output_tensors[name])
 
     def set_path(self, path: str) -> None:
         self.call.set_path(ctypes.addressof(self.call), abi.encode(path))
@@ -98,7 +99,7 @@ class Case:
         if name not in self.outputs:
             raise ValueError(f"run returned '{name}'; the outputs are {', '.join(self.outputs)}")
         packed = dense(array, self.dtypes[name], self.on_gpu, self.stream)
-        if packed.shape != self.shapes[name]:
+        if packed.shape != self.shapes[name] and not self._is_filled_part(name, packed.shape):
             raise ValueError(
                 f"run returned '{name}' of shape {packed.shape}, not {self.shapes[name]}"
             )
@@ -107,9 +108,18 @@ class Case:
         else:
             self.returned[name] = packed
 
+    def _is_filled_part(self, name: str, shape: tuple[int, ...]) -> bool:
+        """Where another output can be its length, an array may lack rows. They stay unwritten."""
+        whole = self.shapes[name]
+        has_counter = any(
+            "int" in self.dtypes[other] and math.prod(self.shapes[other]) == 1
+            for other in self.outputs
+        )
+        return has_counter and len(shape) == len(whole) and shape[1:] == whole[1:] and shape < whole
+
     def _copy_out(self, name: str, array: Dense, *, wait: bool) -> None:
         target = self.output_tensors[name]
-        size = target.nbytes
+        size = math.prod(array.shape) * target.bits // 8
         if not self.on_gpu:
             memmove_keeping_gil(target.data, array.address, size)
         elif size and self.library.bench_copy_on_gpu(
