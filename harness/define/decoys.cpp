@@ -120,7 +120,12 @@ class Decoys {
     Arrays outputs = question_.try_answer_to(question_.with(replaced).widened(), judge_.exact())
                          .value_or(Arrays{});
     for (auto& [name, output] : outputs) output = padded(output, judge_.terms().outputs.at(name));
-    return outputs;
+    // Other indices alone may be ties that fell the other way, which is what a check is for.
+    Arrays floats;
+    for (const auto& [name, output] : outputs) {
+      if (is_float(part_type(output.dtype))) floats.set(name, output);
+    }
+    return question_.hooks->has_check() && !is_wrong(floats) ? Arrays{} : outputs;
   }
 
   /// A decoy may happen to be the right answer, give or take rounding.

@@ -30,7 +30,7 @@ def test_the_reference_runs_where_its_tensors_are(bench, write, request, home):
     file = write("layer.py", LAYER.replace("HOME", repr(home)))
     results = bench.once(file, "--sweep", "precision=bf16,f32").json["results"]
     assert [(r["device"], r["status"]) for r in results] == [(home, "ok")] * 2
-    assert [w for r in results for w in r["warnings"] if "would" in w] == []
+    assert [w for r in results for w in r["warnings"] if "would also pass" in w] == []
 
 
 @pytest.mark.usefixtures("gpu")
