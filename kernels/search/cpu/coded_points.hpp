@@ -14,7 +14,7 @@ namespace bench::search::cpu {
 template <class T>
 struct Coder {
   explicit Coder(std::int64_t dim)
-      : scratch(encoder_scratch(dim)), words(kGroupSize * dim), gained(kGroupSize * dim) {}
+      : scratch(encoder_scratch(dim)), words(encoder_scratch(dim)), gained(kGroupSize * dim) {}
 
   Encoder<T> encode = choose_encoder<T>();
   bench::cpu::Buffer<float> scratch;

@@ -1,6 +1,7 @@
 #include "kernels/search/cpu/codes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -23,8 +24,9 @@ constexpr Terms kAbsent = {.bias = kInfinity};
 constexpr float kLargestSquaredNorm = 0x1p80F;
 constexpr Terms kFarOut = {.bias = -0x1p100F, .slack = kInfinity};
 
-/// Any value gives a bound. It is tightest where this is the relative error of the integers.
-constexpr float kTypicalError = 1.0F / 160;
+/// Rounding adds at most 2.83 to the norm of the 32 integers in a short sum, and by Cauchy-Schwarz
+/// two norms of 181 keep their product within 16 bits.
+constexpr float kLargestShortNorm = 178;
 
 HWY_INLINE void store_floats(Vector<float> values, float* target) {
   hn::StoreU(values, hn::ScalableTag<float>(), target);
@@ -51,16 +53,6 @@ HWY_INLINE void move_into_frame(const T* point, std::int64_t dim, const Frame<T>
   }
 }
 
-HWY_INLINE float squared_norm(const float* values, std::int64_t dim) {
-  const hn::ScalableTag<float> d;
-  Vector<float> sum = hn::Zero(d);
-  for (std::int64_t i = 0; i < dim; i += kLanes<float>) {
-    const Vector<float> value = hn::LoadU(d, values + i);
-    sum = hn::MulAdd(value, value, sum);
-  }
-  return sum_of_lanes(sum);
-}
-
 /// Of a point where it stands, in the frame's scale.
 template <class T>
 HWY_INLINE float uncentred_norm(const T* point, std::int64_t dim, const Frame<T>& frame) {
@@ -75,6 +67,39 @@ HWY_INLINE float uncentred_norm(const T* point, std::int64_t dim, const Frame<T>
   return static_cast<float>(sum_of_lanes(sum));
 }
 
+/// Of the values that meet in one short sum.
+HWY_INLINE float largest_short_norm(const float* values, std::int64_t dim) {
+  const hn::ScalableTag<float> d;
+  const hn::RebindToSigned<decltype(d)> ints;
+  const auto is_last_two = hn::RebindMask(d, hn::TestBit(hn::Iota(ints, 0), hn::Set(ints, 2)));
+  float largest = 0;
+  for (std::int64_t block = 0; block < dim; block += 4 * kBlockWords) {
+    Vector<float> squares = hn::Zero(d);
+    for (std::int64_t i = block; i < std::min(dim, block + 4 * kBlockWords); i += kLanes<float>) {
+      const Vector<float> value = hn::LoadU(d, values + i);
+      squares = hn::MulAdd(value, value, squares);
+    }
+    largest = std::max({largest, sum_of_lanes(hn::IfThenElseZero(is_last_two, squares)),
+                        sum_of_lanes(hn::IfThenZeroElse(is_last_two, squares))});
+  }
+  return std::sqrt(largest);
+}
+
+/// See Coding::other_shift. The sums wrap around, which does no harm if they end within range.
+HWY_INLINE void append_starts(Word* words, std::int64_t count, int other_shift) {
+  const auto* const bytes = reinterpret_cast<const std::int8_t*>(words);
+  for (std::int64_t block = 0; block < count; block += kBlockWords) {
+    int first_two = 0;
+    int last_two = 0;
+    for (std::int64_t word = block; word < std::min(count, block + kBlockWords); ++word) {
+      first_two += bytes[4 * word] + bytes[4 * word + 1];
+      last_two += bytes[4 * word + 2] + bytes[4 * word + 3];
+    }
+    words[count + block / kBlockWords] = (static_cast<Word>(-other_shift * first_two) & 0xFFFF) |
+                                         static_cast<Word>(-other_shift * last_two) << 16;
+  }
+}
+
 /// Overwrites the start of `values` with their bytes. Returns the squared norm of what was lost.
 HWY_INLINE float round_to_bytes(float* values, std::int64_t dim, Coding coding, Terms& terms) {
   const hn::ScalableTag<float> d;
@@ -87,9 +112,12 @@ HWY_INLINE float round_to_bytes(float* values, std::int64_t dim, Coding coding, 
     largest = hn::Max(largest, hn::Abs(hn::LoadU(d, values + i)));
   }
   const float extent = hn::GetLane(hn::MaxOfLanes(d, largest));
-  terms.step = extent * (1.0F / coding.range);
+  terms.step = extent / coding.range;
+  if (coding.has_short_sums) {
+    terms.step = std::max(terms.step, largest_short_norm(values, dim) * (1 / kLargestShortNorm));
+  }
   const Vector<float> step = hn::Set(d, terms.step);
-  const Vector<float> steps_per_unit = hn::Set(d, coding.range / extent);
+  const Vector<float> steps_per_unit = hn::Set(d, 1 / terms.step);
 
   Vector<float> lost = hn::Zero(d);
   Vector<std::int32_t> sum = hn::Zero(ints);
@@ -122,7 +150,7 @@ void encode(const Points<T>& points, Range group, const Frame<T>& frame, Coding 
   for (int i = 0; i < kGroupSize; ++i) {
     float* const values = scratch + i * stride;
     const bool is_absent = i >= group.count || points.is_absent(group.first + i);
-    const float norm = squared_norm(values, dim);
+    const float norm = sum_of_terms(values, values, round_up(dim, kLanes<float>), AddProduct());
     // -2 q.x = |q - x|^2 - |q|^2 - |x|^2
     const float own =
         frame.by_product && !is_absent ? uncentred_norm(points[group.first + i], dim, frame) : 0;
@@ -136,13 +164,16 @@ void encode(const Points<T>& points, Range group, const Frame<T>& frame, Coding 
       const float lost = round_to_bytes(values, dim, coding, terms[i]);
       std::fill(reinterpret_cast<char*>(values) + dim, reinterpret_cast<char*>(values + word_count),
                 0);
-      slack += kTypicalError * norm + (2 + 1 / kTypicalError) * lost;
+      slack += coding.typical_error * norm + (2 + 1 / coding.typical_error) * lost;
     }
     terms[i].bias = (norm - own - slack) / 2;
     terms[i].slack = slack;
   }
   for (int i = 0; i < kGroupSize; ++i) {
     std::memcpy(words + i * word_count, scratch + i * stride, word_count * sizeof(Word));
+    if (coding.other_shift != 0) {
+      append_starts(words + i * word_count, coding.value_words(dim), coding.other_shift);
+    }
   }
 }
 

@@ -17,6 +17,10 @@ namespace bench::search::cpu {
 /// Four bytes of a point: one float, or four integers.
 using Word = std::uint32_t;
 
+/// Where sums of products have only 16 bits, they run over a block of this many words. There are
+/// two: of the first two bytes of each word, and of the last two.
+inline constexpr int kBlockWords = 16;
+
 struct Coding {
   /// Integers lie in [-range, range]. 0 means floats.
   int range = 0;
@@ -24,9 +28,20 @@ struct Coding {
   int shift = 0;
   /// Zeros pad a point to a multiple of this many words.
   int word_multiple = 1;
+  /// Any value gives a bound, if both points have the same. It is tightest where this is the
+  /// relative error of the integers.
+  float typical_error = 1.0F / 160;
+  /// Keeps the integers so small that the two sums of a block fit.
+  bool has_short_sums = false;
+  /// Of the other side. If there is one, a word for each block follows the point: the values at
+  /// which its two sums start, so as to undo that shift.
+  int other_shift = 0;
 
-  std::int64_t words(std::int64_t dim) const {
+  std::int64_t value_words(std::int64_t dim) const {
     return range == 0 ? dim : round_up(ceil_div(dim, 4), word_multiple);
+  }
+  std::int64_t words(std::int64_t dim) const {
+    return value_words(dim) + (other_shift == 0 ? 0 : ceil_div(value_words(dim), kBlockWords));
   }
 };
 

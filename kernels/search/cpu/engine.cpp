@@ -31,7 +31,11 @@ class CpuEngine final : public Engine {
       : Engine(shape, chosen),
         corpus_intake_("corpus", options, options.copies_corpus, threads_of(options)),
         query_intake_("queries", options, false, threads_of(options)),
-        nearest_(corpus, options, threads_of(options)) {
+        nearest_({.rows = corpus.rows,
+                  .dim = corpus.dim,
+                  .pairs = options.pairs,
+                  .by_product = options.metric == Metric::dot},
+                 {threads_of(options), options.is_searched_once, options.path}) {
     corpus_intake_.reserve(corpus.scalar, corpus.rows, corpus.dim);
   }
 

@@ -16,19 +16,19 @@ namespace {
 
 /// The rows that a scan measures before it looks at the queues.
 constexpr std::int64_t kMaxStep = 64;
+/// Of the next candidate's row. By then the hardware has seen where the reads are going.
+constexpr std::int64_t kPrefetchedBytes = 512;
 
 template <class T>
-HWY_INLINE T distance_of(const ExactJob<T>& job, std::int64_t query, std::int64_t row) {
-  const T* const a = job.task.queries[query];
-  const T* const b = job.task.rows[row];
-  const std::int64_t dim = job.task.rows.dim;
-  return job.by_product ? -2 * sum_of_terms(a, b, dim, AddProduct())
-                        : sum_of_terms(a, b, dim, AddSquaredDifference());
+HWY_INLINE T distance_between(const T* a, const T* b, std::int64_t dim, bool by_product) {
+  return by_product ? -2 * sum_of_terms(a, b, dim, AddProduct())
+                    : sum_of_terms(a, b, dim, AddSquaredDifference());
 }
 
 template <class T>
-T measure(const ExactJob<T>& job, std::int64_t query, std::int64_t row) {
-  return distance_of(job, query, row);
+HWY_INLINE T distance_of(const ExactJob<T>& job, std::int64_t query, std::int64_t row) {
+  const Task<T>& task = job.task;
+  return distance_between(task.queries[query], task.rows[row], task.rows.dim, job.by_product);
 }
 
 /// The distance that a pair must not exceed to be of use.
@@ -73,16 +73,29 @@ void scan(const ExactJob<T>& job) {
 }
 
 template <class T>
+HWY_INLINE void prefetch_row(const Points<T>& rows, std::int64_t row) {
+  const std::int64_t count = std::min<std::int64_t>(rows.dim, kPrefetchedBytes / sizeof(T));
+  for (std::int64_t i = 0; i < count; i += 64 / sizeof(T)) __builtin_prefetch(rows[row] + i);
+}
+
+template <class T>
 int rerank(const ExactJob<T>& job, std::span<const Candidate> candidates, const Frame<T>& frame,
            const T* gains) {
-  int in_vain = 0;
-  for (const Candidate& candidate : candidates) {
+  // The candidates before one may have lowered its limits.
+  const auto may_win = [&](const Candidate& candidate) {
     const std::int64_t query = job.queries.first + candidate.lane;
     const std::int64_t row = job.rows.first + candidate.row;
-    if (job.pairs != Pairs::all && row >= query) continue;
-    // The candidates before this one may have lowered the limits.
-    if (candidate.score >= frame.score_of(worst_for(job, query, row) * gains[candidate.lane]))
-      continue;
+    return (job.pairs == Pairs::all || row < query) &&
+           candidate.score < frame.score_of(worst_for(job, query, row) * gains[candidate.lane]);
+  };
+  int in_vain = 0;
+  auto next = std::ranges::find_if(candidates, may_win);
+  while (next != candidates.end()) {
+    const Candidate candidate = *next;
+    next = std::find_if(next + 1, candidates.end(), may_win);
+    if (next != candidates.end()) prefetch_row(job.task.rows, job.rows.first + next->row);
+    const std::int64_t query = job.queries.first + candidate.lane;
+    const std::int64_t row = job.rows.first + candidate.row;
     in_vain += !offer(job, query, row, distance_of(job, query, row));
   }
   return in_vain;
@@ -97,7 +110,7 @@ namespace bench::search::cpu {
 
 template <class T>
 Exact<T> choose_exact() {
-  return {.measure = BENCH_SIMD_DISPATCH(measure<T>),
+  return {.distance = BENCH_SIMD_DISPATCH(distance_between<T>),
           .scan = BENCH_SIMD_DISPATCH(scan<T>),
           .rerank = BENCH_SIMD_DISPATCH(rerank<T>)};
 }

@@ -24,7 +24,7 @@ struct ExactJob {
 
 template <class T>
 struct Exact {
-  T (*measure)(const ExactJob<T>& job, std::int64_t query, std::int64_t row);
+  T (*distance)(const T* a, const T* b, std::int64_t dim, bool by_product);
   /// Offers every pair.
   void (*scan)(const ExactJob<T>& job);
   /// Offers the candidates that may still win. Returns how many were measured in vain.

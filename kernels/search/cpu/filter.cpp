@@ -11,6 +11,7 @@
 
 #include "kernels/search/cpu/amx-inl.hpp"
 #include "kernels/search/cpu/ranks-inl.hpp"
+#include "kernels/search/cpu/short_sums-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace bench::search::cpu::HWY_NAMESPACE {
@@ -20,19 +21,19 @@ namespace {
 /// what spares a query that has just started from offering its queue every row.
 HWY_INLINE Floats limits_within(const FilterJob& job, const KeptStrips& kept, int lane) {
   int count = kept.count;
-  while (count > 0 && kept.first_rows[count - 1] + kTileRows > job.findable_rows) --count;
+  while (count > 0 && kept.first_rows[count - 1] + kStripRows > job.findable_rows) --count;
   const Floats none = hn::Set(kFloats, kInfinity);
   if (count < 2 * job.k) return none;
 
   // Sorting only the best of each of a few sets costs less, and loosens the limits little.
   const int k = job.k;
   const int sets = std::min(count, 6 * k);
-  Floats best[kMaxTiles / 2];
+  Floats best[kMaxStrips / 2];
   std::fill_n(best, k, none);
   for (int set = 0; set < sets; ++set) {
     Floats bound = none;
     for (int i = set; i < count; i += sets) {
-      const float slack = job.chunk.terms[kept.first_rows[i] & -kGroupSize].slack;
+      const float slack = job.chunk.terms[kept.first_rows[i]].slack;
       bound = hn::Min(bound, hn::Load(kFloats, kept.strips[i].least) + hn::Set(kFloats, slack));
     }
     for (int place = 0; place < k; ++place) {
@@ -54,7 +55,7 @@ HWY_INLINE std::uint16_t bits_of(Mask mask) {
 /// Narrows from strips to rows to lanes. The first two steps append without branching.
 HWY_INLINE Candidate* list_candidates(const FilterJob& job, const KeptStrips& kept, Floats limits,
                                       int first_lane, Candidate* candidates) {
-  int strips[kMaxTiles];
+  int strips[kMaxStrips];
   int strip_count = 0;
   for (int i = 0; i < kept.count; ++i) {
     strips[strip_count] = i;
@@ -67,21 +68,21 @@ HWY_INLINE Candidate* list_candidates(const FilterJob& job, const KeptStrips& ke
   int hit_count = 0;
   for (int i = 0; i < strip_count; ++i) {
     const int strip = strips[i];
-    HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
+    HWY_UNROLL(8) for (int row = 0; row < kStripRows; ++row) {
       const Floats either =
           job.row_limits == nullptr
               ? limits
               : hn::Max(limits, hn::Set(kFloats, job.row_limits[kept.first_rows[strip] + row]));
       const auto under = bits_of(hn::Load(kFloats, kept.strips[strip].scores[row]) < either);
-      places[hit_count] = strip * kTileRows + row;
+      places[hit_count] = strip * kStripRows + row;
       lanes[hit_count] = under;
       hit_count += under != 0;
     }
   }
 
   for (int i = 0; i < hit_count; ++i) {
-    const int strip = places[i] / kTileRows;
-    const int row = places[i] % kTileRows;
+    const int strip = places[i] / kStripRows;
+    const int row = places[i] % kStripRows;
     unsigned rest = lanes[i];
     do {
       const int lane = std::countr_zero(rest);
@@ -105,26 +106,26 @@ float largest_slack(const Chunk& chunk) {
 template <class Products>
 int run(const FilterJob& shared_job, FilterScratch& scratch) {
   constexpr int kVectors = Products::kVectors;
-  static_assert(kVectors * kMaxTiles * sizeof(Strip) <= sizeof(scratch.scores));
+  static_assert(kVectors * kMaxStrips * sizeof(Strip) <= sizeof(scratch.scores));
   const FilterJob job = shared_job;  // Vector stores may alias anything but a local.
 
   KeptStrips kept[kVectors];
   for (int v = 0; v < kVectors; ++v) {
-    kept[v].strips = reinterpret_cast<Strip*>(scratch.scores) + v * kMaxTiles;
+    kept[v].strips = reinterpret_cast<Strip*>(scratch.scores) + v * kMaxStrips;
     kept[v].count = 0;
   }
   score_chunk(Products(), job, kept);
 
   // The scores of bytes are too coarse to prove an order.
   const bool may_rank = Products::kRows.range == 0 && job.is_only_chunk && job.k <= kMaxRanks &&
-                        job.k < job.chunk.rows / kTileRows;
+                        job.k < job.chunk.rows / kStripRows;
   const Floats row_slack = hn::Set(kFloats, may_rank ? largest_slack(job.chunk) : 0);
   scratch.ranks.proven = 0;
   Candidate* end = scratch.candidates;
   for (int v = 0; v < kVectors; ++v) {
     const int lane = v * kWidth;
     Floats limits = hn::LoadU(kFloats, job.query_limits + lane);
-    if (may_rank && kept[v].count == job.chunk.rows / kTileRows) {
+    if (may_rank && kept[v].count == job.chunk.rows / kStripRows) {
       const Floats slack = row_slack + hn::Load(kFloats, job.panel.slack + lane);
       const auto proven = rank(kept[v], job.k, slack, lane, scratch.ranks);
       scratch.ranks.proven |= std::uint64_t{bits_of(proven)} << lane;
@@ -157,7 +158,7 @@ std::optional<Filter> with_bytes() {
   if (simd == bench::cpu::Simd::avx512_vnni) return filter_of<VnniProducts>();
 #endif
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-  return filter_of<PairedByteProducts>();
+  return filter_of<ShortSumProducts>();
 #else
   return std::nullopt;
 #endif

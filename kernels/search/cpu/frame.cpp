@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 namespace bench::search::cpu {
 namespace {
 
-constexpr std::int64_t kSampleRows = 128;
+/// A power of three, for medians of medians.
+constexpr std::int64_t kSampleRows = 81;
+/// A value counts for no more than this many typical deviations from the median.
+constexpr int kMostDeviations = 8;
 
 /// The square of a scale must be a normal number too.
 template <class T>
@@ -21,47 +23,33 @@ T scale_for(T magnitude) {
 }
 
 template <class T>
-struct Sampled {
-  const T* values;
-  T extent = 0;
-};
-
-template <class T>
-std::vector<T> mean_of(const std::vector<Sampled<T>>& sample, std::int64_t dim) {
-  std::vector<T> mean(dim);
-  // Summing offsets from one row keeps the digits of data that lies far from the origin.
-  const T* const origin = sample.front().values;
-  for (const Sampled<T>& row : sample) {
-    for (std::int64_t i = 0; i < dim; ++i) mean[i] += row.values[i] - origin[i];
-  }
-  for (std::int64_t i = 0; i < dim; ++i) mean[i] = origin[i] + mean[i] / sample.size();
-  return mean;
+T largest_magnitude(const T* values, std::int64_t count) {
+  T largest = 0;
+#pragma omp simd reduction(max : largest)
+  for (std::int64_t i = 0; i < count; ++i) largest = std::max(largest, std::abs(values[i]));
+  return largest;
 }
 
-/// Sorts by the largest offset from `point`, which unlike a squared distance cannot underflow.
+/// Near the median of each column of a table of kSampleRows rows. Unlike a sort, this has no
+/// branches on the data, and takes whole vectors of columns.
 template <class T>
-void sort_by_extent(std::vector<Sampled<T>>& sample, const std::vector<T>& point) {
-  for (Sampled<T>& row : sample) {
-    T extent = 0;
-#pragma omp simd reduction(max : extent)
-    for (std::size_t i = 0; i < point.size(); ++i) {
-      extent = std::max(extent, std::abs(row.values[i] - point[i]));
+std::vector<T> rough_medians(std::vector<T> table) {
+  std::int64_t third = std::ssize(table);
+  for (std::int64_t rows = kSampleRows; rows > 1; rows /= 3) {
+    third /= 3;
+    for (std::int64_t i = 0; i < third; ++i) {
+      const T a = table[i], b = table[third + i], c = table[2 * third + i];
+      table[i] = std::max(std::min(a, b), std::min(std::max(a, b), c));
     }
-    row.extent = extent;
   }
-  std::ranges::sort(sample, {}, &Sampled<T>::extent);
+  return {table.begin(), table.begin() + third};
 }
 
 }  // namespace
 
 template <class T>
 T Frame<T>::gain_of(const T* query) const {
-  T magnitude = 0;
-#pragma omp simd reduction(max : magnitude)
-  for (std::size_t i = 0; i < centre.size(); ++i) {
-    magnitude = std::max(magnitude, std::abs(query[i]));
-  }
-  magnitude *= scale;
+  const T magnitude = largest_magnitude(query, std::ssize(centre)) * scale;
   // A query that is like the rows stays near their centre.
   const bool is_alike = magnitude > T{0.25} && magnitude < 8;
   return is_alike || magnitude == 0 ? 1 : scale_for(magnitude);
@@ -69,18 +57,36 @@ T Frame<T>::gain_of(const T* query) const {
 
 template <class T>
 Frame<T> fit_frame(const Points<T>& rows, std::int64_t count, bool by_product) {
-  const std::int64_t taken = std::min(count, kSampleRows);
-  std::vector<Sampled<T>> sample;
-  sample.reserve(taken);
-  for (std::int64_t i = 0; i < taken; ++i) sample.push_back({rows[i * count / taken]});
-  sort_by_extent(sample, mean_of(sample, rows.dim));
-  sample.resize(taken - taken / 8);
-
-  Frame<T> frame{.centre = mean_of(sample, rows.dim), .by_product = by_product};
-  T magnitude = 0;
-  for (std::int64_t i = 0; i < rows.dim; ++i) {
-    magnitude = std::max({magnitude, std::abs(frame.centre[i]), std::abs(sample.back().values[i])});
+  const std::int64_t dim = rows.dim;
+  const auto sampled = [&](std::int64_t i) { return rows[i * count / kSampleRows]; };
+  std::vector<T> table(kSampleRows * dim);
+  std::vector<T> magnitudes(kSampleRows);
+  for (std::int64_t i = 0; i < kSampleRows; ++i) {
+    std::copy_n(sampled(i), dim, &table[i * dim]);
+    magnitudes[i] = largest_magnitude(sampled(i), dim);
   }
+  const std::vector<T> median = rough_medians(table);
+  for (std::int64_t i = 0; i < kSampleRows; ++i) {
+    for (std::int64_t j = 0; j < dim; ++j)
+      table[i * dim + j] = std::abs(table[i * dim + j] - median[j]);
+  }
+  T limit = 0;
+  for (const T deviation : rough_medians(std::move(table)))
+    limit += kMostDeviations * deviation / dim;
+
+  // Summing offsets keeps the digits of data that lies far from the origin.
+  Frame<T> frame{.centre = std::vector<T>(dim), .by_product = by_product};
+  for (std::int64_t i = 0; i < kSampleRows; ++i) {
+    const T* const row = sampled(i);
+    for (std::int64_t j = 0; j < dim; ++j) {
+      frame.centre[j] += std::min(std::max(row[j] - median[j], -limit), limit);
+    }
+  }
+  for (std::int64_t j = 0; j < dim; ++j)
+    frame.centre[j] = median[j] + frame.centre[j] / kSampleRows;
+
+  T magnitude = rough_medians(magnitudes)[0];
+  if (magnitude == 0) magnitude = std::ranges::max(magnitudes);
   if (magnitude > 0) frame.scale = scale_for(magnitude);
   return frame;
 }

@@ -28,7 +28,7 @@ struct Frame {
   T gain_of(const T* query) const;
 };
 
-/// From a sample of the rows, leaving out its outliers.
+/// From a sample of the rows. Outliers, and sentinels such as -99999, hardly move it.
 template <class T>
 Frame<T> fit_frame(const Points<T>& rows, std::int64_t count, bool by_product);
 

@@ -9,19 +9,33 @@
 #include <vector>
 
 #include "kernels/search/cpu/pass.hpp"
-#include "kernels/search/engine.hpp"
 
 namespace bench::search::cpu {
+
+struct Plan {
+  int threads = 1;
+  /// As in Options.
+  bool is_searched_once = true;
+  std::string_view path;
+  bool may_use_cells = true;
+};
+
+template <class T>
+class Cells;
 
 template <class T>
 class NearestSearch {
  public:
-  NearestSearch(const CorpusShape& corpus, const Options& options, int threads);
+  /// `reserve` gives the queries and k of `sizes`.
+  NearestSearch(const Sizes& sizes, const Plan& plan);
+  ~NearestSearch();
 
   /// The rows of all runs until the next build.
   void build(const Points<T>& rows);
   void reserve(std::int64_t queries, std::int64_t k);
   void run(const Task<T>& task);
+  /// Undoes `reserve`.
+  void release_scratch();
 
   /// The pass that gave the latest answer, or else the one that will try first.
   std::string_view path() const { return path_; }
@@ -37,14 +51,18 @@ class NearestSearch {
   };
 
   bool suits(const Stage& stage) const;
+  bool run_stage(Stage& stage, const Task<T>& task, int break_even);
+  std::int64_t affordable_cells() const;
+  bool run_cells(const Task<T>& task);
 
   Sizes sizes_;
-  int threads_;
-  bool is_searched_once_;
+  Plan plan_;
   bool is_forced_ = false;
   /// Coarsest filter first. Each hands over to the next if the data defeats it; the last has none.
   std::vector<Stage> stages_;
   Frame<T> frame_;
+  /// Null until a filter has failed on rows that have them.
+  std::unique_ptr<Cells<T>> cells_;
   std::string_view path_;
 };
 

@@ -54,7 +54,8 @@ Pass<T>::Pass(const Sizes& sizes, const std::optional<Filter>& filter, int threa
 }
 
 template <class T>
-bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame, CodedRows* rows) {
+bool Pass<T>::run(const Task<T>& task, const Frame<T>& frame, CodedRows* rows, int break_even) {
+  break_even_ = break_even;
   credit_ = static_cast<std::int64_t>(kAdvance * pairs_of(sizes_));
   given_up_ = false;
   const bool shared = schedule_.shares_queries();
@@ -129,7 +130,7 @@ void Pass<T>::search(const Context& context, Range block, std::int64_t part) {
       in_vain += meet(context, panel, rows);
     }
     if (!filter_) continue;
-    const std::int64_t credit = credit_ += pairs - in_vain * filter_->break_even;
+    const std::int64_t credit = credit_ += pairs - in_vain * break_even_;
     if (credit < 0) given_up_ = true;
   }
 }
@@ -168,7 +169,9 @@ int Pass<T>::meet(const Context& context, Range panel, Range rows) {
     std::int64_t* const neighbors = context.task.neighbors + query * sizes_.k;
     for (std::int64_t i = 0; i < sizes_.k; ++i) neighbors[i] = scratch.ranks.rows[i][lane];
     for (std::int64_t i = 0; context.task.distances != nullptr && i < sizes_.k; ++i) {
-      context.task.distances[query * sizes_.k + i] = exact_.measure(job, query, neighbors[i]);
+      context.task.distances[query * sizes_.k + i] =
+          exact_.distance(context.task.queries[query], context.task.rows[neighbors[i]], sizes_.dim,
+                          sizes_.by_product);
     }
     queues.bypass(query);
   }

@@ -19,9 +19,9 @@ class Pass {
  public:
   Pass(const Sizes& sizes, const std::optional<Filter>& filter, int threads);
 
-  /// False if it gave up, because the filter let too much through. `rows` are the filter's, and
-  /// are encoded here if they are not yet.
-  bool run(const Task<T>& task, const Frame<T>& frame, CodedRows* rows);
+  /// False if it gave up, because the filter let more than one pair in `break_even` through in
+  /// vain. `rows` are the filter's, and are encoded here if they are not yet.
+  bool run(const Task<T>& task, const Frame<T>& frame, CodedRows* rows, int break_even);
 
  private:
   /// Queries in progress: all of them if threads share queries, else one thread's block.
@@ -52,6 +52,7 @@ class Pass {
   Sizes sizes_;
   std::optional<Filter> filter_;
   int panel_width_;
+  int break_even_ = 0;
   Schedule schedule_;
   Exact<T> exact_ = choose_exact<T>();
   std::vector<Batch> batches_;

@@ -33,7 +33,13 @@ struct FloatProducts {
     return hn::Set(kFloats, row.bias) + hn::Load(kFloats, panel.bias + lane);
   }
   static HWY_INLINE Sum add(Sum sum, Words queries, Words row) {
+#if HWY_TARGET == HWY_AVX2
+    // A tile needs all 16 registers. Left to itself, GCC reorders and loads queries many times.
+    asm volatile("vfnmadd231ps %2, %1, %0" : "+v"(sum.raw) : "v"(queries.raw), "v"(row.raw));
+    return sum;
+#else
     return hn::NegMulAdd(hn::BitCast(kFloats, queries), hn::BitCast(kFloats, row), sum);
+#endif
   }
   static HWY_INLINE Floats score(Sum sum, const Terms&, const Panel&, int) { return sum; }
 };
@@ -48,45 +54,21 @@ struct ByteScores {
   }
 };
 
-/// Vector units multiply unsigned bytes by signed ones. A sum starts by undoing the queries' shift.
-template <int kShift>
-struct ShiftedBytes : ByteScores {
-  static constexpr Coding kQueries = {.range = kShift - 1, .shift = kShift};
-  static constexpr Coding kRows = {.range = 127};
-
-  static HWY_INLINE Sum start(const Terms& row, const Panel&, int) {
-    return hn::Set(kInts, -kShift * row.sum);
-  }
-};
-
-// Highway 1.0 has no products of bytes. Assembly serves both widths, and needs no further target.
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-
-/// Four products in three instructions. Queries have 7 bits, so that pairs fit in 16.
-struct PairedByteProducts : ShiftedBytes<64> {
-  static constexpr int kVectors = HWY_TARGET == HWY_AVX3 ? 3 : 2;
-  static constexpr int kBreakEven = 48;
-  static constexpr int kFewestDims = HWY_TARGET == HWY_AVX3 ? 64 : 20;
-
-  static HWY_INLINE Sum add(Sum sum, Words queries, Words row) {
-    const Vector<std::int16_t> ones = hn::Set(hn::ScalableTag<std::int16_t>(), 1);
-    Sum products;
-    asm("vpmaddubsw %3, %2, %1; vpmaddwd %4, %1, %1; vpaddd %1, %0, %0"
-        : "+v"(sum.raw), "=&v"(products.raw)
-        : "v"(queries.raw), "v"(row.raw), "v"(ones.raw));
-    return sum;
-  }
-};
-
-#endif
+// Vector units multiply unsigned bytes by signed ones, so one side is shifted. Highway 1.0 has no
+// such products. Assembly needs no further target.
 #if HWY_TARGET == HWY_AVX3
 
-/// Four products in one instruction.
-struct VnniProducts : ShiftedBytes<128> {
+/// Four products in one instruction. A sum starts by undoing the queries' shift.
+struct VnniProducts : ByteScores {
+  static constexpr Coding kQueries = {.range = 127, .shift = 128};
+  static constexpr Coding kRows = {.range = 127};
   static constexpr int kVectors = 3;
   static constexpr int kBreakEven = 20;
   static constexpr int kFewestDims = 20;
 
+  static HWY_INLINE Sum start(const Terms& row, const Panel&, int) {
+    return hn::Set(kInts, -kQueries.shift * row.sum);
+  }
   static HWY_INLINE Sum add(Sum sum, Words queries, Words row) {
     asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(queries.raw), "v"(row.raw));
     return sum;

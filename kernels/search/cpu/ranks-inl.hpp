@@ -65,8 +65,8 @@ hn::Mask<hn::ScalableTag<float>> rank(const KeptStrips& kept, int k, Floats slac
   for (int place = 0; place < k; ++place) {
     const Ints strip = tags_of(strips.keys[place]);
     const Ints first = strip * hn::Set(kInts, sizeof(Strip) / sizeof(float)) + hn::Iota(kInts, 0);
-    const Ints first_row = strip * hn::Set(kInts, kTileRows);
-    for (int row = 0; row < kTileRows; ++row) {
+    const Ints first_row = strip * hn::Set(kInts, kStripRows);
+    for (int row = 0; row < kStripRows; ++row) {
       const Floats scores = hn::GatherIndex(kFloats, floats + (1 + row) * kWidth, first);
       podium.add(tagged(scores, first_row + hn::Set(kInts, row)));
     }

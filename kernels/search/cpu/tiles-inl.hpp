@@ -18,19 +18,20 @@ inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr int kWidth = kLanes<float>;
 /// With three vectors of queries, the sums take three quarters of the registers.
 inline constexpr int kTileRows = HWY_TARGET == HWY_AVX3 ? 8 : 4;
-inline constexpr int kMaxTiles = kMaxChunkRows / kTileRows;
+inline constexpr int kStripRows = kGroupSize;
+inline constexpr int kMaxStrips = kMaxChunkRows / kStripRows;
 
-/// The scores of one vector of queries in one tile.
+/// The scores of one vector of queries in one group of rows, which is one tile or two.
 struct Strip {
   float least[kWidth];
-  float scores[kTileRows][kWidth];
+  float scores[kStripRows][kWidth];
 };
 
 /// The strips of one vector of queries that may hold a candidate.
 struct KeptStrips {
   Strip* strips;
   int count;
-  int first_rows[kMaxTiles];
+  int first_rows[kMaxStrips];
 };
 
 HWY_INLINE bool any_under(Floats scores, Floats limits) {
@@ -39,9 +40,9 @@ HWY_INLINE bool any_under(Floats scores, Floats limits) {
 
 HWY_INLINE Floats loosest_row_limit(const FilterJob& job, int first_row) {
   if (job.row_limits == nullptr) return hn::Set(kFloats, -kInfinity);
-  const hn::CappedTag<float, kTileRows> d;
+  const hn::CappedTag<float, kStripRows> d;
   auto loosest = hn::LoadU(d, job.row_limits + first_row);
-  for (int row = hn::Lanes(d); row < kTileRows; row += hn::Lanes(d)) {
+  for (int row = hn::Lanes(d); row < kStripRows; row += hn::Lanes(d)) {
     loosest = hn::Max(loosest, hn::LoadU(d, job.row_limits + first_row + row));
   }
   return hn::Set(kFloats, hn::GetLane(hn::MaxOfLanes(d, loosest)));
@@ -49,6 +50,22 @@ HWY_INLINE Floats loosest_row_limit(const FilterJob& job, int first_row) {
 
 template <class Products>
 using Tile = typename Products::Sum[kTileRows][Products::kVectors];
+
+template <class Products>
+HWY_INLINE void add_word(const FilterJob& job, const Word* rows, std::int64_t word,
+                         Tile<Products>& sums) {
+  constexpr int kVectors = Products::kVectors;
+  Words queries[kVectors];
+  HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+    queries[v] = hn::Load(kWords, job.panel.words + (word * kVectors + v) * kWidth);
+  }
+  HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
+    const Words code = hn::Set(kWords, rows[row * job.word_count + word]);
+    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+      sums[row][v] = Products::add(sums[row][v], queries[v], code);
+    }
+  }
+}
 
 template <class Products>
 HWY_INLINE void multiply_tile(const FilterJob& job, int first_row, Tile<Products>& sums) {
@@ -63,21 +80,15 @@ HWY_INLINE void multiply_tile(const FilterJob& job, int first_row, Tile<Products
       sums[row][v] = Products::start(terms[row], panel, v * kWidth);
     }
   }
+  // A step uses up a cache line's worth of rows, and fetches one of the next tile's. The hardware
+  // does not follow several streams within a page.
+  constexpr int kStep = 16 / kTileRows;
   std::int64_t word = 0;
-  do {
-    // The next tile's rows. The hardware does not follow several streams within a page.
+  for (; word + kStep <= word_count; word += kStep) {
     __builtin_prefetch(rows + (word_count + word) * kTileRows);
-    Words queries[kVectors];
-    HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
-      queries[v] = hn::Load(kWords, panel.words + (word * kVectors + v) * kWidth);
-    }
-    HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
-      const Words code = hn::Set(kWords, rows[row * word_count + word]);
-      HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
-        sums[row][v] = Products::add(sums[row][v], queries[v], code);
-      }
-    }
-  } while (++word < word_count);
+    HWY_UNROLL(4) for (int i = 0; i < kStep; ++i) add_word<Products>(job, rows, word + i, sums);
+  }
+  for (; word < word_count; ++word) add_word<Products>(job, rows, word, sums);
 }
 
 template <class Products>
@@ -87,21 +98,27 @@ HWY_INLINE void keep_strips(const FilterJob& job, int first_row, const Tile<Prod
   // Always stored, and overwritten unless it is kept: a branch here would be mispredicted.
   Strip* strips[kVectors];
   for (int v = 0; v < kVectors; ++v) strips[v] = &kept[v].strips[kept[v].count];
+  const int above = kTileRows < kStripRows ? first_row % kStripRows : 0;
   Floats least[kVectors];
   // Row by row, or the terms of all rows would crowd the sums out of their registers.
   HWY_UNROLL(8) for (int row = 0; row < kTileRows; ++row) {
     const Terms terms = job.chunk.terms[first_row + row];
     HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
       const Floats scores = Products::score(sums[row][v], terms, job.panel, v * kWidth);
-      hn::Store(scores, kFloats, strips[v]->scores[row]);
+      hn::Store(scores, kFloats, strips[v]->scores[above + row]);
       least[v] = row == 0 ? scores : hn::Min(least[v], scores);
     }
   }
-  const Floats row_limit = loosest_row_limit(job, first_row);
+  if (above + kTileRows < kStripRows) {
+    for (int v = 0; v < kVectors; ++v) hn::Store(least[v], kFloats, strips[v]->least);
+    return;
+  }
+  const Floats row_limit = loosest_row_limit(job, first_row - above);
   HWY_UNROLL(8) for (int v = 0; v < kVectors; ++v) {
+    if (kTileRows < kStripRows) least[v] = hn::Min(least[v], hn::Load(kFloats, strips[v]->least));
     hn::Store(least[v], kFloats, strips[v]->least);
     const Floats limits = hn::Max(hn::LoadU(kFloats, job.query_limits + v * kWidth), row_limit);
-    kept[v].first_rows[kept[v].count] = first_row;
+    kept[v].first_rows[kept[v].count] = first_row - above;
     kept[v].count += any_under(least[v], limits);
   }
 }

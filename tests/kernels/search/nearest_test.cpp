@@ -46,19 +46,20 @@ struct Example {
     std::optional<CodedRows> coded;
     if (filter) coded.emplace(*filter, sizes.rows, sizes.dim);
     Pass<T> pass(sizes, filter, threads);
-    return pass.run(task(found), frame(), coded ? &*coded : nullptr) ? found : Rows();
+    return pass.run(task(found), frame(), coded ? &*coded : nullptr,
+                    filter ? filter->break_even : 0)
+               ? found
+               : Rows();
   }
 
-  Rows search(int threads) const {
+  Rows search(int threads, std::string_view forced = "") {
     Rows found;
-    NearestSearch<T> nearest(
-        {kScalarOf<T>, sizes.rows, sizes.dim},
-        {.metric = sizes.by_product ? Metric::dot : Metric::euclidean, .pairs = sizes.pairs},
-        threads);
+    NearestSearch<T> nearest(sizes, {.threads = threads, .path = forced});
     nearest.build(points(rows));
     nearest.reserve(sizes.queries, sizes.k);
     nearest.run(task(found));
     nearest.run(task(found));  // Nothing of the first run may linger.
+    path = nearest.path();
     return found;
   }
 
@@ -86,6 +87,8 @@ struct Example {
     return found;
   }
 
+  /// Of the latest `search`.
+  std::string path;
   Sizes sizes;
   Array rows;
   Array queries;
@@ -112,7 +115,7 @@ TYPED_TEST(CpuSearch, EqualsSortingAndGivesTiesToTheLowestRow) {
         Sizes{1100, 9, 7, 1024}, Sizes{131, 9, 1100, 1}, Sizes{2100, 49, 70, 5, Pairs::all, true},
         Sizes{1, 1, 4, 1, Pairs::others}, Sizes{203, 203, 70, 1, Pairs::others},
         Sizes{203, 203, 5, 2, Pairs::earlier}}) {
-    const Example<TypeParam> example(sizes, "grid");
+    Example<TypeParam> example(sizes, "grid");
     const Rows expected = example.by_sorting();
     for (const Simd simd : available_simd()) {
       const SimdCap cap(simd);
@@ -219,11 +222,61 @@ TYPED_TEST(CpuSearch, AFilterGivesUpOnlyWhereItRulesOutTooLittle) {
   const Example<TypeParam> outliers({4000, 48, 64, 3}, "outliers");
   EXPECT_FALSE(outliers.behind(float_filter(), 1).empty());
 
-  const Example<TypeParam> identical({4000, 48, 64, 3}, "uniform");
+  Example<TypeParam> identical({4000, 48, 64, 3}, "uniform");
   std::ranges::fill(identical.rows.template values<TypeParam>(), 1);
   EXPECT_TRUE(identical.behind(float_filter(), 1).empty());
   const Rows found = identical.search(2);
   EXPECT_EQ(Rows(found.end() - 3, found.end()), (Rows{0, 1, 2}));
+  EXPECT_EQ(identical.path, "brute_force");
+}
+
+/// Gives every `period`-th point a sentinel in one column.
+template <class T>
+void mark_missing(const Array& points, std::int64_t column, std::int64_t period) {
+  for (std::int64_t i = 0; i < points.shape[0]; i += period) {
+    points.as<T>()[i * points.shape[1] + column] = -99999;
+  }
+}
+
+TYPED_TEST(CpuSearch, CellsGiveTheAnswerOfMeasuringEveryPair) {
+  for (const Sizes& sizes : {Sizes{500, 200, 5, 7}, Sizes{500, 500, 5, 1, Pairs::others},
+                             Sizes{500, 500, 5, 2, Pairs::earlier}}) {
+    Example<TypeParam> example(sizes, "grid");
+    for (const Array* points : {&example.rows, &example.queries}) {
+      mark_missing<TypeParam>(*points, 0, 3);
+      mark_missing<TypeParam>(*points, 1, 97);  // Cells of fewer than k rows.
+    }
+    example.queries.template as<TypeParam>()[5] = -99999 / 2.0;  // Between two cells.
+    const Rows expected = example.behind(std::nullopt, 1);
+    for (const int threads : {1, 3}) {
+      EXPECT_EQ(example.search(threads, "cells"), expected);
+      EXPECT_EQ(example.path, "cells");
+    }
+  }
+}
+
+TYPED_TEST(CpuSearch, RareSentinelsKeepTheirFilterAndCommonOnesGetCells) {
+  for (const auto& [period, suffix] : {std::pair(53, "filter"), {3, "cells"}}) {
+    Example<TypeParam> example({4000, 300, 32, 3}, "uniform");
+    for (int column = 0; column < (period == 3 ? 1 : 12); ++column) {
+      mark_missing<TypeParam>(example.rows, column, period + 2 * column);
+      mark_missing<TypeParam>(example.queries, column, period + 2 * column);
+    }
+    EXPECT_EQ(example.search(2), example.behind(std::nullopt, 2));
+    EXPECT_TRUE(example.path.ends_with(suffix)) << example.path;
+  }
+}
+
+// Points of one magnitude, and equal to each other, make the largest sums that codes can have.
+TYPED_TEST(CpuSearch, TheLargestProductsOfBytesDoNotOverflow) {
+  Example<TypeParam> example({600, 600, 200, 2}, "uniform");
+  for (TypeParam& value : example.rows.template values<TypeParam>()) value = value < 0.5 ? -1 : 1;
+  example.queries = example.rows;
+  example.sizes.queries = 30;
+  for (const Simd simd : available_simd()) {
+    const SimdCap cap(simd);
+    EXPECT_EQ(example.search(1, "byte_filter"), example.behind(std::nullopt, 1));
+  }
 }
 
 }  // namespace
