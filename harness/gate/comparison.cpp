@@ -71,6 +71,9 @@ void time_sides(PreparedCase& prepared, const Pairing& pairing, const DuelTerms&
   auto* const typical = terms.slow_period ? mean : median;
   comparison.baseline_s = typical(duel.baseline().times_s);
   comparison.candidate_s = typical(duel.candidate().times_s);
+  if (2 * duel.candidate().cpu_times > duel.candidate().times_s.size()) {
+    add_remark(comparison, "the machine was busy, so these are CPU times, which miss time asleep");
+  }
   if (terms.slow_period) {
     add_remark(comparison, fmt::format("these are means, since one call in {:.0f} is slow",
                                        *terms.slow_period));

@@ -26,10 +26,14 @@ bool wants_another_round(std::size_t rounds, double elapsed_s) {
   return rounds < kUsualRounds ? elapsed_s < kMostS : rounds < kMostRounds && elapsed_s < kLeastS;
 }
 
-/// What a team's call would have taken had no stranger used its CPUs. Threads may queue at the same
-/// moment, so taking off all their waits can take too much; the busiest one's work is the floor.
-double undisturbed_seconds(const CallReport& call) {
-  return std::max(*call.busiest_seconds, call.own_seconds() - call.others_waited_seconds);
+/// Notes what a team's call would have taken had no stranger used its CPUs. Threads may queue at
+/// the same moment, so taking off all their waits can take too much; the busiest one's work is the
+/// floor.
+void add_undisturbed_time(const CallReport& call, Duel::Side& side) {
+  const double without_waits_s = call.own_seconds() - call.others_waited_seconds;
+  side.times_s.push_back(std::max(*call.busiest_seconds, without_waits_s));
+  constexpr double kClearlyLess = 0.9;
+  if (without_waits_s < kClearlyLess * *call.busiest_seconds) ++side.cpu_times;
 }
 
 }  // namespace
@@ -91,8 +95,11 @@ double Duel::next_ratio() {
     // since it may have been queueing behind helpers that it started later.
     const bool is_alone = !side->is_team && works_alone(side->worker->process_id());
     for (const CallReport& call : std::exchange(side->calls, {})) {
-      const double own_s = is_alone ? call.own_seconds() : call.seconds;
-      side->times_s.push_back(side->is_team && discounts_waits ? undisturbed_seconds(call) : own_s);
+      if (side->is_team && discounts_waits) {
+        add_undisturbed_time(call, *side);
+      } else {
+        side->times_s.push_back(is_alone ? call.own_seconds() : call.seconds);
+      }
     }
   }
   auto* ratio = discounts_waits ? ratio_of_rounds : ratio_of_quietest;

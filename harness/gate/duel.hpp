@@ -35,6 +35,8 @@ class Duel {
     std::vector<CallReport> calls;
     /// Of all earlier pairs.
     std::vector<double> times_s;
+    /// Those among them that are only a busiest thread's CPU time, since the team queued so much.
+    std::size_t cpu_times = 0;
     std::unique_ptr<Worker> worker;
     bool is_team = false;
     /// Each thread has a CPU, so they queue only behind strangers.
