@@ -6,6 +6,7 @@
 #include "harness/config/entrants.hpp"
 #include "harness/core/text.hpp"
 #include "harness/gate/baseline.hpp"
+#include "harness/gate/other_side.hpp"
 #include "harness/gate/other_tree.hpp"
 
 namespace bench {
@@ -83,7 +84,7 @@ class PluginBaseline final : public Baseline {
     }
     const std::filesystem::path file = PluginSource::parse(source).file;
     const OtherTree tree = trees_of(like ? like->file : file, file);
-    CompilerFlags flags =
+    const CompilerFlags flags =
         like && like->file.extension() == file.extension()
             ? like->flags
             : catalog_->first_flags(candidate != nullptr ? Names{candidate->workload} : Names{});
@@ -94,16 +95,13 @@ class PluginBaseline final : public Baseline {
         add_once(built.remarks, "both sides use " + proximate(moved).string());
       return moved;
     };
-    Toolchain toolchain = request_.toolchain;
-    toolchain.flags = with_paths_moved(toolchain.flags, move);
-    flags = with_paths_moved(flags, move);
-    const Selection& options = request_.selection;
-    Settings settings;
-    settings.device = options.device.value_or(settings.device);
-    settings.timeout_s = options.timeout_s.value_or(settings.timeout_s);
-
+    Registry unused;
+    const Extensions extensions = [&] {
+      const SwappedRegistry swapped(unused);
+      return moving_extensions(request_, move);
+    }();
     const ScopedEnvironment environment(tree.environment());
-    built.kernels = load_plugin(source, flags, toolchain, settings);
+    built.kernels = extensions.load_plugin(source, flags);
     for (Implementation& kernel : built.kernels) tree.settle(kernel);
     return built_.emplace_back(std::move(built));
   }

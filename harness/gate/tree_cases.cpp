@@ -8,37 +8,11 @@
 #include "harness/config/cases.hpp"
 #include "harness/config/entrants.hpp"
 #include "harness/core/text.hpp"
+#include "harness/gate/other_side.hpp"
 #include "harness/gate/renames.hpp"
 
 namespace bench {
 namespace {
-
-/// Puts another registry in the place of the program's. Pointers into both stay valid.
-class SwappedRegistry {
- public:
-  explicit SwappedRegistry(Registry& other) : other_(other) { std::swap(registry(), other_); }
-  SwappedRegistry(const SwappedRegistry&) = delete;
-  SwappedRegistry& operator=(const SwappedRegistry&) = delete;
-  ~SwappedRegistry() { std::swap(registry(), other_); }
-
- private:
-  Registry& other_;
-};
-
-/// Even the baseline's own configs may have absolute paths into the candidate's tree.
-Extensions extensions_in(const OtherTree& tree, const GateRequest& request) {
-  const MovePath move = [&tree](const std::filesystem::path& path) {
-    return tree.counterpart(path);
-  };
-  Toolchain toolchain = request.toolchain;
-  toolchain.flags = with_paths_moved(toolchain.flags, move);
-  Extensions extensions = request.extensions_for(toolchain, request.selection);
-  extensions.load_plugin = [move, load = extensions.load_plugin](const std::string& source,
-                                                                 const CompilerFlags& flags) {
-    return load(move(source), with_paths_moved(flags, move));
-  };
-  return extensions;
-}
 
 /// A folder may not hold a workload yet. If one of the candidate's is in it, that is named too.
 std::vector<std::filesystem::path> files_in(const std::string& argument, const Catalog& catalog) {
@@ -164,7 +138,9 @@ std::vector<TreeEntry> read_baseline_cases(GateRequest request, const OtherTree&
                                            Registry& spare) {
   const SwappedRegistry swapped(spare);
   const ScopedEnvironment environment(tree.environment());
-  Catalog catalog(extensions_in(tree, request));
+  // Even the baseline's own configs may have absolute paths into the candidate's tree.
+  Catalog catalog(
+      moving_extensions(request, [&](const auto& path) { return tree.counterpart(path); }));
   const Names named = load_configs(request, catalog);
   if (named.empty() && !request.workloads.empty()) return {};
 
