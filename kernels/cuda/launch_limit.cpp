@@ -11,10 +11,8 @@ constexpr double kMargin = 3;
 constexpr double kLoadCycles = 600;
 
 double attribute(cudaDeviceAttr which) {
-  int device = 0;
   int value = 0;
-  check(cudaGetDevice(&device), "finding the device");
-  check(cudaDeviceGetAttribute(&value, which, device), "reading the device's rates");
+  check(cudaDeviceGetAttribute(&value, which, current_device()), "reading the device's rates");
   return value;
 }
 

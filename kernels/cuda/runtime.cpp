@@ -36,11 +36,16 @@ void check(cudaError_t status, const char* doing) {
                            cudaGetErrorString(status) + advice(status));
 }
 
+int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device), "finding the device");
+  return device;
+}
+
 const cudaDeviceProp& properties() {
   static std::mutex mutex;
   static std::map<int, cudaDeviceProp> known;  // Reading them takes a millisecond.
-  int device = 0;
-  check(cudaGetDevice(&device), "finding the device");
+  const int device = current_device();
   const std::lock_guard lock(mutex);
   if (!known.contains(device)) {
     cudaDeviceProp read{};
@@ -63,6 +68,12 @@ std::shared_ptr<std::byte> allocate_bytes(std::int64_t bytes) {
   }
   check(status, "allocating memory");
   return {static_cast<std::byte*>(memory), [](std::byte* unused) { cudaFree(unused); }};
+}
+
+Event::Event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  event_ = {event, cudaEventDestroy};
 }
 
 }  // namespace bench::cuda

@@ -10,11 +10,27 @@ namespace bench::cuda {
 /// Throws std::runtime_error with CUDA's words, and ours where CUDA's mislead.
 void check(cudaError_t status, const char* doing);
 
+int current_device();
+
 /// Of the current device.
 const cudaDeviceProp& properties();
 
 /// Throws OutOfMemory if it does not fit.
 std::shared_ptr<std::byte> allocate_bytes(std::int64_t bytes);
+
+/// A place in a stream. It keeps no time.
+class Event {
+ public:
+  Event();
+
+  cudaEvent_t get() const { return event_.get(); }
+  void record(cudaStream_t stream) const {
+    check(cudaEventRecord(get(), stream), "recording an event");
+  }
+
+ private:
+  std::shared_ptr<CUevent_st> event_;
+};
 
 /// Uninitialised device memory.
 template <class T>

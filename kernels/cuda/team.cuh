@@ -23,20 +23,6 @@ struct Team {
       __syncthreads();
     }
   }
-
-  /// Gives all members the value on which the first warp agrees, and what it wrote before. At most
-  /// once in a kernel.
-  __device__ static int from_first_warp(int value) {
-    if constexpr (kIsWarp) {
-      sync();
-      return value;
-    } else {
-      __shared__ int passed;
-      if (member() == 0) passed = value;
-      sync();
-      return passed;
-    }
-  }
 };
 
 }  // namespace bench::cuda

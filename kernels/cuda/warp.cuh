@@ -38,6 +38,15 @@ __device__ T warp_max(T value) {
   return warp_reduce(value, [](T a, T b) { return b > a ? b : a; });
 }
 
+/// As warp_sum, but in one instruction where there is one.
+__device__ inline int warp_count(int count) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(kAllLanes, count);
+#else
+  return warp_sum(count);
+#endif
+}
+
 __device__ inline unsigned warp_or(unsigned bits) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_or_sync(kAllLanes, bits);

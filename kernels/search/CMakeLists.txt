@@ -1,7 +1,7 @@
 # No unity build: Highway includes a file once for each instruction set.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp)
 if(BENCH_HAS_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu)
 endif()
 add_library(bench_search STATIC ${sources} ${cuda_sources})
 add_library(bench::search ALIAS bench_search)

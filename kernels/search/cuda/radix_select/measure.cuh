@@ -1,0 +1,178 @@
+// Two ways to fill a table with the measure of every pair. Each sums every pair in the same order,
+// so copies of a row tie exactly.
+#pragma once
+
+#include "kernels/cuda/overlapped_launch.cuh"
+#include "kernels/cuda/warp.cuh"
+#include "kernels/math.hpp"
+#include "kernels/search/cuda/search.cuh"
+
+namespace bench::search::gpu::table {
+
+inline constexpr int kThreads = 128;
+
+/// The measures of every row for a batch of queries.
+template <class T>
+struct Table {
+  Search<T> search;
+  std::int64_t first_query;
+  T* measures;
+  int row_count;
+  int query_count;
+  int dim;
+
+  // The last point stands in for those past it, whose sums `store` drops.
+  __device__ const T* row(int i) const { return search.rows.row(min(i, row_count - 1)); }
+  __device__ const T* query(int i) const {
+    return search.queries.row(first_query + min(i, query_count - 1));
+  }
+  __device__ void store(int query, int row, T sum) const {
+    if (query >= query_count || row >= row_count) return;
+    measures[query * row_count + row] = search.measure_of(sum, row);
+  }
+};
+
+/// The part of the table that one block fills.
+template <int kQueryCount, int kRowCount>
+struct Tile {
+  static constexpr int kQueries = kQueryCount;
+  static constexpr int kRows = kRowCount;
+
+  int first_query;
+  int first_row;
+
+  static int count(int queries, int rows) {
+    return ceil_div(queries, kQueries) * ceil_div(rows, kRows);
+  }
+  __device__ static Tile of_block(int rows) {
+    const int across = (rows + kRows - 1) / kRows;
+    const int block = blockIdx.x;
+    return {block / across * kQueries, block % across * kRows};
+  }
+};
+
+using SmallTile = Tile<4, 16>;
+using LargeTile = Tile<64, 128>;
+
+/// A warp takes four queries and four rows, and its lanes share out the columns. That spreads even
+/// one query over the device.
+template <bool kProducts, class T>
+__global__ void __launch_bounds__(kThreads, 4) measure_small_tiles(const Table<T> table) {
+  constexpr int kSide = SmallTile::kQueries;
+  constexpr int kLoadsAtOnce = 4;
+  cuda::let_next_launch_start();
+  const SmallTile tile = SmallTile::of_block(table.row_count);
+  const int first_row = tile.first_row + cuda::warp_index() * kSide;
+
+  T sums[kSide][kSide] = {};
+  for (int first = 0; first < table.dim; first += kLoadsAtOnce * cuda::kWarpSize) {
+    T queries[kLoadsAtOnce][kSide];
+    T rows[kLoadsAtOnce][kSide];
+#pragma unroll
+    for (int load = 0; load < kLoadsAtOnce; ++load) {
+      const int column = first + load * cuda::kWarpSize + cuda::lane_index();
+#pragma unroll
+      for (int i = 0; i < kSide; ++i) {
+        queries[load][i] = column < table.dim ? table.query(tile.first_query + i)[column] : 0;
+        rows[load][i] = column < table.dim ? table.row(first_row + i)[column] : 0;
+      }
+    }
+#pragma unroll
+    for (int load = 0; load < kLoadsAtOnce; ++load) {
+#pragma unroll
+      for (int pair = 0; pair < kSide * kSide; ++pair) {
+        T& sum = sums[pair / kSide][pair % kSide];
+        sum = add_term(kProducts, sum, queries[load][pair / kSide], rows[load][pair % kSide]);
+      }
+    }
+  }
+
+  T own = 0;
+#pragma unroll
+  for (int pair = 0; pair < kSide * kSide; ++pair) {
+    const T sum = cuda::warp_sum(sums[pair / kSide][pair % kSide]);
+    if (pair == cuda::lane_index()) own = sum;
+  }
+  if (const int pair = cuda::lane_index(); pair < kSide * kSide) {
+    table.store(tile.first_query + pair / kSide, first_row + pair % kSide, own);
+  }
+}
+
+/// Some columns of a large tile's points, in shared memory.
+template <class T>
+struct Strip {
+  static constexpr int kChunks = 4;
+  static constexpr int kColumns = kChunks * Chunk<T>::kSize;
+
+  // An odd stride puts neighbouring points in different banks.
+  Chunk<T> queries[LargeTile::kQueries][kChunks + 1];
+  Chunk<T> rows[LargeTile::kRows][kChunks + 1];
+
+  __device__ void start_copy(const Table<T>& table, LargeTile tile, int first_column) {
+    constexpr int kLinesAtOnce = kThreads / kChunks;
+    const int chunk = threadIdx.x % kChunks;
+    const int column = first_column + chunk * Chunk<T>::kSize;
+    if (column < table.dim) {
+#pragma unroll
+      for (int first = 0; first < LargeTile::kRows; first += kLinesAtOnce) {
+        const int line = first + threadIdx.x / kChunks;
+        copy_chunk(rows[line][chunk], table.row(tile.first_row + line), column, table.dim);
+        if (first < LargeTile::kQueries) {
+          copy_chunk(queries[line][chunk], table.query(tile.first_query + line), column, table.dim);
+        }
+      }
+    }
+    __pipeline_commit();
+  }
+};
+
+/// A thread takes eight queries and eight rows, so that nearly all its instructions are arithmetic.
+template <bool kProducts, class T>
+__global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 3 : 2)
+    measure_large_tiles(const Table<T> table) {
+  constexpr int kSide = 8;
+  constexpr int kRowStep = LargeTile::kRows / kSide;
+  constexpr int kQueryStep = LargeTile::kQueries / kSide;
+  static_assert(kRowStep * kQueryStep == kThreads);
+  __shared__ Strip<T> strips[2];
+  cuda::let_next_launch_start();
+  const LargeTile tile = LargeTile::of_block(table.row_count);
+  const int own_row = threadIdx.x % kRowStep;
+  const int own_query = threadIdx.x / kRowStep;
+
+  T sums[kSide][kSide] = {};
+  strips[0].start_copy(table, tile, 0);
+  for (int column = 0, current = 0; column < table.dim;
+       column += Strip<T>::kColumns, current ^= 1) {
+    __pipeline_wait_prior(0);
+    __syncthreads();
+    strips[current ^ 1].start_copy(table, tile, column + Strip<T>::kColumns);
+    const Strip<T>& strip = strips[current];
+    const int chunks = min(ceil_div(table.dim - column, +Chunk<T>::kSize), Strip<T>::kChunks);
+#pragma unroll 2
+    for (int chunk = 0; chunk < chunks; ++chunk) {
+      Chunk<T> rows[kSide];
+#pragma unroll
+      for (int r = 0; r < kSide; ++r) rows[r] = strip.rows[own_row + r * kRowStep][chunk];
+#pragma unroll
+      for (int q = 0; q < kSide; ++q) {
+        const Chunk<T> query = strip.queries[own_query + q * kQueryStep][chunk];
+#pragma unroll
+        for (int r = 0; r < kSide; ++r) {
+          sums[q][r] = add_terms(kProducts, sums[q][r], query, rows[r]);
+        }
+      }
+    }
+  }
+
+#pragma unroll
+  for (int q = 0; q < kSide; ++q) {
+#pragma unroll
+    for (int r = 0; r < kSide; ++r) {
+      table.store(tile.first_query + own_query + q * kQueryStep,
+                  tile.first_row + own_row + r * kRowStep, sums[q][r]);
+    }
+  }
+}
+
+}  // namespace bench::search::gpu::table

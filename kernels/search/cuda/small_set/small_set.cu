@@ -1,0 +1,247 @@
+// Many queries against a corpus that is small enough to be read from the caches. There, keeping
+// lists would cost more than the products, so one kernel does everything: each warp takes 32
+// queries at a time from their coordinates to their answers, and writes nothing else to memory.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+
+#include "kernels/cuda/launch_limit.hpp"
+#include "kernels/cuda/resident_kernel.cuh"
+#include "kernels/out_of_memory.hpp"
+#include "kernels/search/cuda/path.cuh"
+#include "kernels/search/cuda/small_set/lane_heap.cuh"
+#include "kernels/search/cuda/small_set/quad_measure.cuh"
+
+namespace bench::search::gpu {
+namespace small {
+namespace {
+
+static_assert(kSmallSetMaxDim == kMaxSteps * kStepWidth + kTailWidth);
+
+constexpr int kMaxWarps = 8;
+/// Beyond this, the k-th best of kWords groups is a poor threshold.
+constexpr int kLargestShare = 22;
+/// Measuring a row for each lane takes as long as brute force does for this many pairs.
+constexpr int kPairsPerRound = 64;
+
+template <class T>
+struct Job {
+  Search<T> search;
+  Frame<T> frame;
+  Pages pages;
+  PaddedRows<T> padded;
+  Sampling sampling;
+  ErrorBound bound;
+  /// The rounds of measuring that ordinary data stays under.
+  int usual_rounds;
+  /// Whether the warps of a block start each pass together, so that one load from L2 serves all.
+  bool keeps_in_step;
+  QueryList leftovers;
+  std::int64_t first_query;
+  std::int64_t end_query;
+};
+
+template <class T>
+constexpr int bytes_per_warp(int k) {
+  return sizeof(Table) + k * kWarpSize * sizeof(Neighbor<T>);
+}
+
+/// The warp's stores are adjacent, so each lane writes for others. The heaps are spent.
+template <class T>
+__device__ void write_answers(const Search<T>& search, Neighbor<T>* heaps, std::int64_t first,
+                              int count) {
+  const int k = search.k;
+  __syncwarp();
+  const unsigned inverse = 0x7FFF'FFFF / k + 1;
+  std::int64_t* const ids = search.ids + first * k;
+#pragma unroll 1
+  for (int i = lane_index(); i < count * k; i += kWarpSize) {
+    const unsigned query = __umulhi(2 * i, inverse);  // i / k
+    const unsigned owner = query % 8 * kQuad + query / 8;
+    const Neighbor<T>& neighbor = heaps[(i - query * k) * kWarpSize + owner];
+    ids[i] = neighbor.row;
+    if (search.scores == nullptr) continue;
+    search.scores[first * k + i] = search.score_of(first + query, neighbor.key);
+  }
+  __syncwarp();
+  const int own = held_query(quad_member());
+  if (search.votes == nullptr || own >= count) return;
+
+  Neighbor<T>* const places = heaps + lane_index();
+  const auto label_at = [&](int place) -> std::int64_t& {
+    return *reinterpret_cast<std::int64_t*>(places + place * kWarpSize);
+  };
+  // On its way, it leaves the labels in the places of their rows.
+  const int quick = vote_among_few(k, [&](int place) {
+    return label_at(place) = __ldg(search.labels + places[place * kWarpSize].row);
+  });
+  search.votes[first + own] = quick >= 0 ? quick : vote<1>(k, label_at);
+}
+
+/// `count` is 0 or less for a warp that only keeps its block company.
+template <int kSteps, class T>
+__device__ void answer_queries(const Job<T>& job, Table& table, std::int64_t first, int count) {
+  const Search<T>& search = job.search;
+  const Points<T> queries = search.queries.from(count > 0 ? first : 0);
+  const int loaded = max(count, 1);
+  WarpFilter<kSteps> filter(job.pages, table, job.frame, queries, loaded);
+  if (job.keeps_in_step) __syncthreads();
+  const float threshold = filter.find_threshold(job.sampling, job.bound);
+  const bool exists = held_query(quad_member()) < count;
+  bool is_open = exists && threshold != ErrorBound::kUndecided;
+  filter.aim(is_open ? threshold : kInfinity);
+
+  auto* const heaps = reinterpret_cast<Neighbor<T>*>(&table + 1);
+  const LaneHeap<T> heap(heaps, search.k);
+  const QuadMeasure<T, 2> measure(job.padded, queries, loaded);
+  const int rows = static_cast<int>(search.row_count);
+  int credit = job.usual_rounds * kPairsPerRound;
+  for (int page = 0; page < job.pages.count; page += kTablePages) {
+    if (job.keeps_in_step) __syncthreads();
+    unsigned words = filter.mark(page) & (is_open ? ~0U : 0);
+    unsigned marks = 0;
+    int word = 0;
+    while (const unsigned busy = __ballot_sync(kAllLanes, (words | marks) != 0)) {
+      const bool has_row = (words | marks) != 0;
+      // Once the busy lanes have cost as much as brute force would, it gets their queries.
+      credit -= kPairsPerRound;
+      if (credit < 0 && credit + __popc(busy) * rows < 0) {
+        is_open = is_open && !has_row;
+        break;
+      }
+      if (marks == 0 && has_row) {
+        word = take_highest_bit(words);
+        marks = table[word];
+      }
+      const int member = take_highest_bit(marks);
+      const int row = has_row ? job.pages.row(page * kQuad + word, member) : 0;
+      const T sum = measure.sum_with(row, search.sums_products());
+      if (has_row) heap.offer({key_of(search.measure_of(sum, row)), static_cast<unsigned>(row)});
+    }
+  }
+  if (exists && !is_open) job.leftovers.add(first + held_query(quad_member()));
+  heap.sort();
+  write_answers(search, heaps, first, count);
+}
+
+template <int kSteps, class T, int kBlocks = (kSteps <= 4 ? 2 : 1)>
+__global__ void __launch_bounds__(kMaxWarps* kWarpSize, kBlocks)
+    search_small_set(const Job<T> job) {
+#if BENCH_HAS_MMA
+  auto& table = *reinterpret_cast<Table*>(shared_memory<std::byte>() +
+                                          warp_index() * bytes_per_warp<T>(job.search.k));
+  const int step = gridDim.x * blockDim.x;
+  for (std::int64_t start = job.first_query + blockIdx.x * blockDim.x; start < job.end_query;
+       start += step) {
+    const std::int64_t first = start + warp_index() * kWarpSize;
+    if (const std::int64_t next = first + step + lane_index(); next < job.end_query) {
+      asm("prefetch.global.L2 [%0];" ::"l"(job.search.queries.row(next)));
+    }
+    const int count = static_cast<int>(min(job.end_query - first, std::int64_t{kWarpSize}));
+    answer_queries<kSteps>(job, table, first, count);
+  }
+#endif
+}
+
+int knob(const char* name, int usual) {  // EXPERIMENT
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atoi(text) : usual;
+}
+
+template <class T>
+auto kernel_for(int steps) {
+  if (steps == 1 && knob("X_BLOCKS", 2) == 3) return search_small_set<1, T, 3>;  // EXPERIMENT
+  if (steps <= 2) return steps == 1 ? search_small_set<1, T> : search_small_set<2, T>;
+  if (steps <= 4) return search_small_set<4, T>;
+  return steps <= 8 ? search_small_set<8, T> : search_small_set<kMaxSteps, T>;
+}
+
+template <class T>
+class SmallSet final : public Path<T> {
+ public:
+  explicit SmallSet(const Setting<T>& setting) : shape_(setting.shape), corpus_(setting.corpus) {
+    const int k = static_cast<int>(shape_.k);
+    const int dim = static_cast<int>(shape_.dim);
+    const int parts = ceil_div(k, kLargestShare);
+    const int filled = static_cast<int>(ceil_div(shape_.rows, kPageRows));
+    pages_ = {nullptr, std::max(filled, kTablePages * parts), steps_for(dim)};
+    const std::int64_t words = std::int64_t{kPageStrips} * pages_.count * pages_.words_per_strip();
+    pages_.words = setting.scratch.template take<uint4>(words);
+    padded_.width = round_up(dim, PaddedRows<T>::kStride);
+    padded_.values = setting.scratch.template take<T>(shape_.rows * padded_.width);
+
+    // Sampling one row in `stride` leaves k * stride to measure. This makes the sum of both least.
+    const double stride = std::max(std::sqrt(shape_.rows / (1.0 * knob("X_STRIDE", 160) * k)), 1.0);
+    const int sampled = std::max(static_cast<int>(pages_.count / stride), kTablePages * parts);
+    sampling_ = {sampled, parts, ceil_div(k, parts)};
+    usual_rounds_ = static_cast<int>(4 * k * stride) + 32 + pages_.count;
+    constexpr std::int64_t kFitsInL1 = 256 << 10;
+    keeps_in_step_ = knob("X_STEP", words * std::int64_t{sizeof(uint4)} > kFitsInL1);
+
+    warps_ = choose_warps();
+    kernel_ = {kernel_for<T>(pages_.steps), warps_ * kWarpSize,
+               static_cast<std::size_t>(warps_ * bytes_per_warp<T>(k))};
+    queries_per_launch_ = cuda::items_per_launch(setting.max_launch_ms, shape_.queries, effort());
+  }
+
+  void run(const Search<T>& search, QueryList leftovers, cudaStream_t stream) const override {
+    corpus_.make_frame(stream);
+    pack_strips<<<pages_.count * kPageStrips, kTiles * kWarpSize, 0, stream>>>(
+        search.rows, static_cast<int>(shape_.rows), corpus_.frame(), pages_, padded_);
+    cuda::check(cudaGetLastError(), "converting points to f16");
+
+    const ErrorBound bound = corpus_.error_bound(ErrorBound::Terms::in_the_sum);
+    cuda::for_each_launch(
+        shape_.queries, queries_per_launch_, [&](std::int64_t first, std::int64_t count) {
+          kernel_.launch({search, corpus_.frame(), pages_, padded_, sampling_, bound, usual_rounds_,
+                          keeps_in_step_, leftovers, first, first + count},
+                         stream, ceil_div(count, warps_ * kWarpSize));
+        });
+  }
+
+ private:
+  /// Fewer than kMaxWarps if their heaps do not fit, or if the queries would not reach every
+  /// multiprocessor.
+  int choose_warps() const {
+    const cudaDeviceProp& device = cuda::properties();
+    const std::int64_t fitting =
+        device.sharedMemPerBlockOptin / bytes_per_warp<T>(static_cast<int>(shape_.k));
+    if (fitting == 0) throw OutOfMemory("k is more than a block's shared memory holds");
+    const std::int64_t wanted = ceil_div(shape_.queries, kWarpSize * device.multiProcessorCount);
+    return static_cast<int>(std::min<std::int64_t>({knob("X_WARPS", kMaxWarps), fitting, wanted}));
+  }
+
+  /// Of a query whose warp goes on measuring for as long as it may.
+  cuda::Effort effort() const {
+    const double rounds = usual_rounds_ + shape_.rows * 1.0 * kWarpSize / kPairsPerRound;
+    return {.instructions = shape_.rows * (shape_.dim + 24.0) + rounds * (3.0 * shape_.dim + 200),
+            .f64_instructions = sizeof(T) == 8 ? 2 * rounds * shape_.dim : 0,
+            .bytes = shape_.dim * sizeof(T) + 16.0 * shape_.k};
+  }
+
+  SearchShape shape_;
+  Corpus<T>& corpus_;
+  Pages pages_;
+  PaddedRows<T> padded_;
+  Sampling sampling_;
+  int usual_rounds_;
+  bool keeps_in_step_;
+  int warps_;
+  cuda::ResidentKernel<Job<T>> kernel_;
+  std::int64_t queries_per_launch_;
+};
+
+}  // namespace
+}  // namespace small
+
+template <class T>
+std::unique_ptr<Path<T>> plan_small_set(const Setting<T>& setting) {
+  return std::make_unique<small::SmallSet<T>>(setting);
+}
+
+template std::unique_ptr<Path<float>> plan_small_set(const Setting<float>&);
+template std::unique_ptr<Path<double>> plan_small_set(const Setting<double>&);
+
+}  // namespace bench::search::gpu

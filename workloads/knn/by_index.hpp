@@ -1,0 +1,37 @@
+#pragma once
+
+#include "workloads/knn/workload.hpp"
+#include "workloads/support/search_options.hpp"
+
+namespace bench::knn {
+
+/// The search library, on either device. Building the index is part of the timed call.
+template <class T>
+class ByIndex : public Kernel {
+ public:
+  explicit ByIndex(const Problem& problem, std::optional<int> gpu = std::nullopt)
+      : sizes_(sizes_of(problem)),
+        index_(search::kScalarOf<T>, sizes_.train_size, sizes_.dim,
+               search_options(problem, gpu, static_cast<search::Metric>(sizes_.metric))) {
+    index_.reserve(sizes_.query_size, sizes_.k);
+  }
+
+  void run(const Call& call) override {
+    const Data<T> data = data_of<T>(call);
+    index_.build({data.train, sizes_.train_size, sizes_.dim}, call.stream);
+    index_.search({data.queries, sizes_.query_size, sizes_.dim}, sizes_.k,
+                  {.ids = data.neighbors,
+                   .scores = data.scores,
+                   .labels = data.labels,
+                   .votes = data.predictions},
+                  call.stream);
+  }
+
+  std::string path() const override { return std::string(index_.path()); }
+
+ private:
+  Sizes sizes_;
+  search::Index index_;
+};
+
+}  // namespace bench::knn
