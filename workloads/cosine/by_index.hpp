@@ -27,7 +27,8 @@ class ByIndex : public Kernel {
     if (!index_) return;
     const search::Table vectors(data.vectors, count(), sizes_.dim);
     index_->build(vectors, stream);
-    index_->search(vectors, 1, {.ids = data.match, .scores = data.similarity}, stream);
+    const search::Answers answers{data.match, data.similarity};
+    index_->search(vectors, 1, answers, stream);
   }
 
  private:

@@ -18,12 +18,9 @@ class ByIndex : public Kernel {
 
   void run(const Call& call) override {
     const Data<T> data = data_of<T>(call);
-    index_.build({data.train, sizes_.train_size, sizes_.dim}, call.stream);
-    index_.search({data.queries, sizes_.query_size, sizes_.dim}, sizes_.k,
-                  {.ids = data.neighbors,
-                   .scores = data.scores,
-                   .labels = data.labels,
-                   .votes = data.predictions},
+    const search::Answers answers{data.neighbors, data.scores, data.labels, data.predictions};
+    index_.build(search::Table(data.train, sizes_.train_size, sizes_.dim), call.stream);
+    index_.search(search::Table(data.queries, sizes_.query_size, sizes_.dim), sizes_.k, answers,
                   call.stream);
   }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/math.hpp"
+#include "kernels/search/cuda/costs.hpp"
 
 namespace bench::search::gpu {
 namespace {
