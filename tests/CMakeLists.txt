@@ -8,8 +8,6 @@ add_executable(bench-tests ${unit_tests} leak_suppressions.cpp)
 target_compile_options(bench-tests PRIVATE -O0) # Quicker to build; the loops are in the source.
 target_link_libraries(bench-tests PRIVATE bench_everything GTest::gmock GTest::gtest_main)
 bench_unify(bench-tests)
-file(GLOB apart kernels/search/*_test.cpp) # Its header and workloads/search define the same names.
-set_source_files_properties(${apart} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_test(NAME unit COMMAND bench-tests)
 
 add_executable(bench-faulty harness/measure/faulty_implementations.cpp)

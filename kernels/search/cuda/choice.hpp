@@ -34,7 +34,7 @@ inline constexpr int kRadixRowBits = 24;
 inline constexpr std::int64_t kRadixTableBytes = 128'000'000;
 inline constexpr int kTinySetMaxK = 16;
 inline constexpr int kTinySetMaxDim = 16;
-inline constexpr int kTinySetMaxRows = 1024;
+inline constexpr int kTinySetMaxRows = 3072;
 inline constexpr std::int64_t kSmallSetMaxK = 256;
 inline constexpr std::int64_t kSmallSetMaxDim = 261;
 inline constexpr std::int64_t kSmallSetMaxRows = 1 << 20;
@@ -43,8 +43,5 @@ inline constexpr std::int64_t kSmallSetMaxRows = 1 << 20;
 /// the others may not find their memory. Throws std::invalid_argument for an unknown Options::path.
 std::vector<PathKind> rank_paths(const SearchShape& shape, Instructions instructions,
                                  const Options& options);
-
-/// With more candidates than this, a query is quicker to answer by measuring every row.
-std::int64_t most_worth_measuring(const SearchShape& shape);
 
 }  // namespace bench::search::gpu

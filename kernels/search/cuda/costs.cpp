@@ -36,11 +36,16 @@ class Costs {
                            0.29 * std::min(rows_, 32768.0) * value_words_ + 1.6e-3 * rows_ * words_;
     const double tiled = queries_in(shape_.queries <= 8 && shape_.dim >= 32 ? 4 : 64);
     return batches * latency +
-           rows_ * (4e-3 * queries_ * value_words_ + 1.3e-3 * tiled + 1e-4 * queries_in(4) * words_) +
+           rows_ *
+               (4e-3 * queries_ * value_words_ + 1.3e-3 * tiled + 1e-4 * queries_in(4) * words_) +
            queries_ * (1.8 + 5.7e-3 * words_ + 5.3e-3 * k_ * levels_);
   }
 
-  double tiny_set() const { return 22e3 + 600 * k_ + queries_ * (0.15 + 0.02 * k_); }
+  double tiny_set() const {
+    const double tables = std::max(rows_ / 1024, 1.0);
+    return (16e3 + 7e3 * tables + 1400 * k_) +
+           queries_ * (0.15 * tables + 0.02 * k_ * value_words_);
+  }
 
   double small_set() const {
     const double stride = std::max(std::sqrt(rows_ / (160 * k_)), 1.0);
@@ -51,8 +56,8 @@ class Costs {
     // Large heaps leave room for fewer warps.
     const double crowding = std::max((4096 + 256 * k_ * value_words_) / 14000, 1.0);
     return 16e3 + 2.7 * products + 310 * rounds * levels_ + 19 * measured +
-           queries_ * (2.3e-5 * products + 2.9e-3 * rounds * levels_ * crowding +
-                       1.5e-3 * measured * std::sqrt(crowding));
+           queries_ * (2.6e-5 * products + 3.4e-3 * rounds * levels_ * crowding +
+                       1.8e-3 * measured * std::sqrt(crowding));
   }
 
   double group_scan() const {
@@ -69,9 +74,10 @@ class Costs {
     const double pairs =
         real(round_up(shape_.rows, kTileSize)) * columns * (shape_.pairs == Pairs::all ? 1 : 0.5);
     const double sampling = std::sqrt(rows_ * std::max(real(shape_.dim), 64.0) * k_);
-    const bool by_block = shape_.queries <= 1024 || k_ > 256 || k_ * words_ >= 24'000;
-    return 61e3 + 42 * words_ + k_ * (89 + 0.56 * words_) + 4.1 * std::sqrt(rows_ * k_) + packing() +
-           pairs * (1.4e-4 + 2.3e-6 * width_) + 1.3e-3 * columns * sampling +
+    const bool by_block =
+        shape_.queries <= 1024 || k_ > 256 || (k_ * words_ >= 24'000 && queries_ <= 8192);
+    return 61e3 + 42 * words_ + k_ * (89 + 0.56 * words_) + 4.1 * std::sqrt(rows_ * k_) +
+           packing() + pairs * (1.4e-4 + 2.3e-6 * width_) + 1.3e-3 * columns * sampling +
            queries_ * ((by_block ? 33 : 1.4) + 4.2e-3 * words_ + k_ * (0.17 + 1e-3 * words_));
   }
 

@@ -40,14 +40,15 @@ inline constexpr int kGapGroups = 32;
 /// The bits of infinity.
 inline constexpr unsigned kNoGap = 0x7F80'0000;
 
-/// Gaps are at least 0 but for rounding, so they compare as integers, three in an instruction.
+/// Gaps compare as integers, three in an instruction. It also raises those that rounding has taken
+/// below 0.
 __device__ inline unsigned fold_gaps(unsigned least, float a, float b) {
-  return __vimin3_s32(static_cast<int>(least), __float_as_int(a), __float_as_int(b));
+  return __vimin3_s32_relu(static_cast<int>(least), __float_as_int(a), __float_as_int(b));
 }
 
 /// The group's number makes gaps distinct, at the price of their last bits.
 __device__ inline unsigned tagged_gap(unsigned gap, int group) {
-  return (max(static_cast<int>(gap), 0) & ~(kGapGroups - 1)) | group;
+  return (gap & ~(kGapGroups - 1)) | group;
 }
 
 /// Rounded up past the tag.
@@ -82,10 +83,25 @@ __device__ inline unsigned fold_marks(unsigned marks, int place, float a, float 
   return marks;
 }
 
-/// Clears it too. 0 if there is none.
+/// A bit for each of `word_at(0)` to `word_at(31)` that is not 0.
+template <class WordAt>
+__device__ unsigned nonzero_words(WordAt word_at) {
+  unsigned bits = 0;
+#pragma unroll
+  for (int i = 0; i < kGapGroups; ++i) {
+    // The compiler would spend three instructions on this.
+    asm("{ .reg .pred any; setp.ne.u32 any, %1, 0; @any or.b32 %0, %0, %2; }"
+        : "+r"(bits)
+        : "r"(word_at(i)), "r"(1U << i));
+  }
+  return bits;
+}
+
+/// Clears it too. -1 if there is none.
 __device__ inline int take_highest_bit(unsigned& bits) {
-  const int bit = 31 - __clz(bits | 1);
-  bits &= ~(1U << bit);
+  int bit = 0;
+  asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(bits));
+  bits &= ~__funnelshift_lc(0, 1, bit);
   return bit;
 }
 

@@ -48,8 +48,11 @@ int parts_per_line(const SearchShape& shape, std::int64_t queries) {
 template <bool kProducts, class T>
 void measure(const Table<T>& table, cudaStream_t stream) {
   const int large_tiles = LargeTile::count(table.query_count, table.row_count);
+  // Few large tiles take as long as one on each multiprocessor. Small ones cost the same per pair
+  // however few they are, with a sum over the warp on top.
+  const double pairs = 1.0 * table.query_count * table.row_count * (table.dim + 100) / table.dim;
   const bool fills_large_tiles = table.query_count > 2 * SmallTile::kQueries &&
-                                 4 * large_tiles >= cuda::properties().multiProcessorCount;
+                                 pairs >= 3500.0 * cuda::properties().multiProcessorCount;
   // Short points would leave most lanes of a small tile without a column.
   if (table.dim < cuda::kWarpSize || fills_large_tiles) {
     measure_large_tiles<kProducts><<<large_tiles, kThreads, 0, stream>>>(table);

@@ -3,9 +3,7 @@
 // queries at a time from their coordinates to their answers, and writes nothing else to memory.
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstdlib>
 
 #include "kernels/cuda/launch_limit.hpp"
 #include "kernels/cuda/resident_kernel.cuh"
@@ -36,8 +34,6 @@ struct Job {
   ErrorBound bound;
   /// The rounds of measuring that ordinary data stays under.
   int usual_rounds;
-  /// Whether the warps of a block start each pass together, so that one load from L2 serves all.
-  bool keeps_in_step;
   QueryList leftovers;
   std::int64_t first_query;
   std::int64_t end_query;
@@ -80,14 +76,13 @@ __device__ void write_answers(const Search<T>& search, Neighbor<T>* heaps, std::
   search.votes[first + own] = quick >= 0 ? quick : vote<1>(k, label_at);
 }
 
-/// `count` is 0 or less for a warp that only keeps its block company.
 template <int kSteps, class T>
 __device__ void answer_queries(const Job<T>& job, Table& table, std::int64_t first, int count) {
   const Search<T>& search = job.search;
-  const Points<T> queries = search.queries.from(count > 0 ? first : 0);
-  const int loaded = max(count, 1);
-  WarpFilter<kSteps> filter(job.pages, table, job.frame, queries, loaded);
-  if (job.keeps_in_step) __syncthreads();
+  const Points<T> queries = search.queries.from(first);
+  // First, so that its loads bring the queries into L1 together, and not one after another.
+  const QuadMeasure<T, 2> measure(job.padded, queries, count);
+  WarpFilter<kSteps> filter(job.pages, table, job.frame, queries, count);
   const float threshold = filter.find_threshold(job.sampling, job.bound);
   const bool exists = held_query(quad_member()) < count;
   bool is_open = exists && threshold != ErrorBound::kUndecided;
@@ -95,11 +90,9 @@ __device__ void answer_queries(const Job<T>& job, Table& table, std::int64_t fir
 
   auto* const heaps = reinterpret_cast<Neighbor<T>*>(&table + 1);
   const LaneHeap<T> heap(heaps, search.k);
-  const QuadMeasure<T, 2> measure(job.padded, queries, loaded);
   const int rows = static_cast<int>(search.row_count);
   int credit = job.usual_rounds * kPairsPerRound;
   for (int page = 0; page < job.pages.count; page += kTablePages) {
-    if (job.keeps_in_step) __syncthreads();
     unsigned words = filter.mark(page) & (is_open ? ~0U : 0);
     unsigned marks = 0;
     int word = 0;
@@ -126,16 +119,15 @@ __device__ void answer_queries(const Job<T>& job, Table& table, std::int64_t fir
   write_answers(search, heaps, first, count);
 }
 
-template <int kSteps, class T, int kBlocks = (kSteps <= 4 ? 2 : 1)>
-__global__ void __launch_bounds__(kMaxWarps* kWarpSize, kBlocks)
+template <int kSteps, class T>
+__global__ void __launch_bounds__(kMaxWarps* kWarpSize, kSteps <= 4 ? 2 : 1)
     search_small_set(const Job<T> job) {
 #if BENCH_HAS_MMA
   auto& table = *reinterpret_cast<Table*>(shared_memory<std::byte>() +
                                           warp_index() * bytes_per_warp<T>(job.search.k));
   const int step = gridDim.x * blockDim.x;
-  for (std::int64_t start = job.first_query + blockIdx.x * blockDim.x; start < job.end_query;
-       start += step) {
-    const std::int64_t first = start + warp_index() * kWarpSize;
+  for (std::int64_t first = job.first_query + blockIdx.x * blockDim.x + warp_index() * kWarpSize;
+       first < job.end_query; first += step) {
     if (const std::int64_t next = first + step + lane_index(); next < job.end_query) {
       asm("prefetch.global.L2 [%0];" ::"l"(job.search.queries.row(next)));
     }
@@ -145,14 +137,8 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, kBlocks)
 #endif
 }
 
-int knob(const char* name, int usual) {  // EXPERIMENT
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : usual;
-}
-
 template <class T>
 auto kernel_for(int steps) {
-  if (steps == 1 && knob("X_BLOCKS", 2) == 3) return search_small_set<1, T, 3>;  // EXPERIMENT
   if (steps <= 2) return steps == 1 ? search_small_set<1, T> : search_small_set<2, T>;
   if (steps <= 4) return search_small_set<4, T>;
   return steps <= 8 ? search_small_set<8, T> : search_small_set<kMaxSteps, T>;
@@ -173,12 +159,10 @@ class SmallSet final : public Path<T> {
     padded_.values = setting.scratch.template take<T>(shape_.rows * padded_.width);
 
     // Sampling one row in `stride` leaves k * stride to measure. This makes the sum of both least.
-    const double stride = std::max(std::sqrt(shape_.rows / (1.0 * knob("X_STRIDE", 160) * k)), 1.0);
+    const double stride = std::max(std::sqrt(shape_.rows / (160.0 * k)), 1.0);
     const int sampled = std::max(static_cast<int>(pages_.count / stride), kTablePages * parts);
     sampling_ = {sampled, parts, ceil_div(k, parts)};
     usual_rounds_ = static_cast<int>(4 * k * stride) + 32 + pages_.count;
-    constexpr std::int64_t kFitsInL1 = 256 << 10;
-    keeps_in_step_ = knob("X_STEP", words * std::int64_t{sizeof(uint4)} > kFitsInL1);
 
     warps_ = choose_warps();
     kernel_ = {kernel_for<T>(pages_.steps), warps_ * kWarpSize,
@@ -193,12 +177,12 @@ class SmallSet final : public Path<T> {
     cuda::check(cudaGetLastError(), "converting points to f16");
 
     const ErrorBound bound = corpus_.error_bound(ErrorBound::Terms::in_the_sum);
-    cuda::for_each_launch(
-        shape_.queries, queries_per_launch_, [&](std::int64_t first, std::int64_t count) {
-          kernel_.launch({search, corpus_.frame(), pages_, padded_, sampling_, bound, usual_rounds_,
-                          keeps_in_step_, leftovers, first, first + count},
-                         stream, ceil_div(count, warps_ * kWarpSize));
-        });
+    cuda::for_each_launch(shape_.queries, queries_per_launch_,
+                          [&](std::int64_t first, std::int64_t count) {
+                            kernel_.launch({search, corpus_.frame(), pages_, padded_, sampling_,
+                                            bound, usual_rounds_, leftovers, first, first + count},
+                                           stream, ceil_div(count, warps_ * kWarpSize));
+                          });
   }
 
  private:
@@ -210,7 +194,7 @@ class SmallSet final : public Path<T> {
         device.sharedMemPerBlockOptin / bytes_per_warp<T>(static_cast<int>(shape_.k));
     if (fitting == 0) throw OutOfMemory("k is more than a block's shared memory holds");
     const std::int64_t wanted = ceil_div(shape_.queries, kWarpSize * device.multiProcessorCount);
-    return static_cast<int>(std::min<std::int64_t>({knob("X_WARPS", kMaxWarps), fitting, wanted}));
+    return static_cast<int>(std::min<std::int64_t>({kMaxWarps, fitting, wanted}));
   }
 
   /// Of a query whose warp goes on measuring for as long as it may.
@@ -227,7 +211,6 @@ class SmallSet final : public Path<T> {
   PaddedRows<T> padded_;
   Sampling sampling_;
   int usual_rounds_;
-  bool keeps_in_step_;
   int warps_;
   cuda::ResidentKernel<Job<T>> kernel_;
   std::int64_t queries_per_launch_;

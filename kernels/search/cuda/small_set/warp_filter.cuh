@@ -89,9 +89,7 @@ class WarpFilter {
       table_.store(page, marks);
     }
     __syncwarp();
-    unsigned words = 0;
-#pragma unroll
-    for (int word = kWords - 1; word >= 0; --word) words = 2 * words + min(table_[word], 1U);
+    const unsigned words = nonzero_words([&](int word) { return table_[word]; });
     return words & (~0U >> (kWords - pages * kQuad));
   }
 
@@ -132,9 +130,11 @@ class WarpFilter {
   __device__ void start_sums_at(float own) {
 #pragma unroll
     for (int half = 0; half < kHalves; ++half) {
-      const float upper = __shfl_sync(kAllLanes, own, 2 * half, kQuad);
-      const float lower = __shfl_sync(kAllLanes, own, 2 * half + 1, kQuad);
-      starts_[half] = {upper, upper, lower, lower};
+      // Four shuffles for two values: the compiler would keep those once, and copy them for every
+      // product.
+      const auto of_held = [&](int i) { return __shfl_sync(kAllLanes, own, i, kQuad); };
+      starts_[half] = {of_held(2 * half), of_held(2 * half + kQuad), of_held(2 * half + 1),
+                       of_held(2 * half + 1 + kQuad)};
     }
   }
 

@@ -55,10 +55,10 @@ int choose_drain_period(const SearchShape& shape, int stride) {
 }
 
 /// Warps alone are too few for a few queries, or where each needs much shared memory. They also
-/// wait too long for many long rows.
+/// wait too long for many long rows, unless there are warps enough to hide that.
 bool ranks_by_block(const SearchShape& shape) {
   return shape.queries <= 1024 || shape.k > 256 ||
-         shape.k * shape.dim * shape.value_bytes >= 96'000;
+         (shape.k * shape.dim * shape.value_bytes >= 96'000 && shape.queries <= 8192);
 }
 
 /// Where the queries are the rows, a tile can serve both if all lists are open at once.

@@ -2,7 +2,6 @@
 // gives each query a threshold, a second over all rows lists those that reach it, and the best of
 // each list are measured in the precision of the input.
 
-#include "kernels/cuda/resident_kernel.cuh"
 #include "kernels/search/cuda/path.cuh"
 #include "kernels/search/cuda/rank_by_block.cuh"
 #include "kernels/search/cuda/tensor_filter/collect_pass.cuh"
@@ -151,10 +150,13 @@ class TensorFilter final : public Path<T> {
     }
     cuda::for_each_launch(count, step_for(lists_.longest()), [&](int first, int size) {
       const Batch batch{warps_go_first ? passed_on_ : QueryList{}, first, size};
-      by_block_.launch(
-          {search, lists_, lists_.bound, first_query, lists_.longest(), leftovers, batch}, stream,
-          size);
+      const Ranking job{search,           lists_,    lists_.bound, first_query,
+                        lists_.longest(), leftovers, batch};
+      // More blocks than run at once, since some lists take far longer than others.
+      const int blocks = std::min(size, 12 * cuda::properties().multiProcessorCount);
+      rank_by_block<kRankThreads><<<blocks, kRankThreads, 0, stream>>>(job);
     });
+    cuda::check(cudaGetLastError(), "ranking candidates");
   }
 
   template <class Pass>
@@ -190,8 +192,6 @@ class TensorFilter final : public Path<T> {
   CandidateLists lists_;
   QueryList passed_on_;
   Patch* logs_;
-  cuda::ResidentKernel<Ranking> by_block_{rank_by_block<kRankThreads, T, CandidateLists>,
-                                          kRankThreads};
 };
 
 }  // namespace

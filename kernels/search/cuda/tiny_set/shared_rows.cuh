@@ -8,11 +8,8 @@
 namespace bench::search::gpu::tiny {
 
 inline constexpr int kDim = kTinySetMaxDim;
-/// Row r is member r / kGroups of group r % kGroups, so adjacent rows are in different groups.
-inline constexpr int kGroups = 32;
+/// With g groups, row r is member r / g of group r % g, so adjacent rows are in different groups.
 inline constexpr int kMembers = 32;
-inline constexpr int kRows = kGroups * kMembers;
-static_assert(kRows == kTinySetMaxRows);
 
 /// One product covers a page: all members of four groups, in 16 octets of 8 rows. Of each octet, a
 /// lane gets two neighbouring products, so this order gives lane t of a quad the whole of group t:
@@ -22,7 +19,9 @@ static_assert(kRows == kTinySetMaxRows);
 ///   member             m    m + 16   m    m + 16   m    m + 16   m    m + 16
 inline constexpr int kGroupsPerPage = 4;
 inline constexpr int kOctetsPerPage = kMembers / 2;
-inline constexpr int kPages = kGroups / kGroupsPerPage;
+/// A warp's table has a word for each of so many groups, so it marks this many pages at a time.
+inline constexpr int kGroups = kGapGroups;
+inline constexpr int kTablePages = kGroups / kGroupsPerPage;
 
 /// Eight further coordinates. A row's pieces meet a query's weights, and the other way round.
 inline constexpr uint2 kWeights{Pieces::kHighWeight | Pieces::kOne << 16, Pieces::kOne};
@@ -51,6 +50,11 @@ class Point {
     }
   }
 
+  __device__ explicit Point(const Row& row) {
+#pragma unroll
+    for (int turn = 0; turn < kParts; ++turn) parts_[turn] = row[part_at(turn)];
+  }
+
   __device__ void copy_to(Row& row) const {
 #pragma unroll
     for (int turn = 0; turn < kParts; ++turn) row[part_at(turn)] = parts_[turn];
@@ -75,11 +79,11 @@ class Point {
     return squares / 2;
   }
 
-  __device__ T squared_distance(const Row& row) const {
+  __device__ T squared_distance(const Point& other) const {
     T sums[2] = {};
 #pragma unroll
     for (int turn = 0; turn < kParts; ++turn) {
-      const Chunk<T> part = row[part_at(turn)];
+      const Chunk<T>& part = other.parts_[turn];
 #pragma unroll
       for (int i = 0; i < Chunk<T>::kSize; ++i) {
         const T difference = parts_[turn].values[i] - part.values[i];
@@ -111,31 +115,63 @@ struct alignas(16) Octet {
   Matrix coordinates[2];
 };
 
+/// What a block holds of the rows.
+struct Layout {
+  int pages;
+  /// The first rows, which it holds exactly too. The others are measured from device memory.
+  int exact_rows;
+
+  constexpr int groups() const { return pages * kGroupsPerPage; }
+  constexpr int places() const { return groups() * kMembers; }
+
+  template <class T>
+  constexpr int bytes() const {
+    return pages * kOctetsPerPage * sizeof(Octet) + (exact_rows + 1) * kDim * sizeof(T);
+  }
+};
+
+/// The least, which one table covers.
+inline constexpr Layout kOneTable{kTablePages, kGroups* kMembers};
+
 /// The octets hold the rows negated, so a product is a row's term less the dot product.
 template <class T>
 struct SharedRows {
-  typename Point<T>::Row exact[kRows];
-  Octet octets[kPages * kOctetsPerPage];
-  typename Point<T>::Row centre;
+  using Row = typename Point<T>::Row;
+
+  Layout layout;
+  Octet* octets;
+  Row* exact;
+  Row* centre;
+
+  __device__ SharedRows(Layout chosen, void* memory)
+      : layout(chosen),
+        octets(static_cast<Octet*>(memory)),
+        exact(reinterpret_cast<Row*>(octets + layout.pages * kOctetsPerPage)),
+        centre(exact + layout.exact_rows) {}
 
   /// By a whole block, which must then synchronise. Rows from `count` on never score.
-  __device__ void load(const Points<T>& rows, int count, const Frame<T>& frame) {
+  __device__ void load(const Points<T>& rows, int count, const Frame<T>& frame) const {
     if (threadIdx.x < kDim) reinterpret_cast<T*>(centre)[threadIdx.x] = frame.centre[threadIdx.x];
     __syncthreads();
-    for (int row = threadIdx.x; row < kRows; row += blockDim.x) {
+    for (int row = threadIdx.x; row < layout.places(); row += blockDim.x) {
       const Point<T> point(rows, min(row, count - 1));
-      point.copy_to(exact[row]);
+      if (row < layout.exact_rows) point.copy_to(exact[row]);
 
-      const int group = row % kGroups;
-      const int member = row / kGroups;
+      const int group = row % layout.groups();
+      const int member = row / layout.groups();
       Octet& octet = octets[group / kGroupsPerPage * kOctetsPerPage + member % kOctetsPerPage];
       const int place = group % kGroupsPerPage * 2 + member / kOctetsPerPage;
-      const float term = point.round(centre, *frame.scale, [&](int i, unsigned halves) {
+      const float term = point.round(*centre, *frame.scale, [&](int i, unsigned halves) {
         octet.coordinates[i / 4][4 * place + i % 4] = halves ^ 0x8000'8000;
       });
       reinterpret_cast<uint4*>(octet.extras)[place] =
           row_extras(Pieces::of_term(row < count ? term : kInfinity));
     }
+  }
+
+  __device__ Point<T> point(const Points<T>& rows, int row) const {
+    const bool is_held = layout.exact_rows == layout.places() || row < layout.exact_rows;
+    return is_held ? Point<T>(exact[row]) : Point<T>(rows, row);
   }
 };
 

@@ -1,4 +1,4 @@
-// small_set for the shortest rows on Hopper, where it is a third quicker to keep everything on the
+// small_set for the shortest rows on Hopper, where it is twice as quick to keep everything on the
 // chip. A block holds the rows in shared memory, from where wgmma reads them. Each lane measures
 // its own query's candidates there too, and keeps the nearest in registers. Only for distances.
 
@@ -14,9 +14,10 @@ namespace {
 /// The warps that must go through the loop together, for wgmma.
 constexpr int kTeamWarps = 4;
 constexpr int kTeamSize = kTeamWarps * kWarpSize;
-/// As many as leave room for the rows.
-template <class T>
-constexpr int kWarps = sizeof(T) == 4 ? 16 : 12;
+/// As many as have registers. With more than one table, the nearest rows need theirs throughout.
+template <class T, int kPlaces, bool kIsOneTable>
+constexpr int kWarps =
+    (sizeof(T) == 4 ? 16 : 12) - (kIsOneTable || kPlaces * sizeof(T) <= 20 ? 0 : 4);
 /// With more, brute force is quicker.
 constexpr int kMaxCandidates = 256;
 
@@ -24,6 +25,7 @@ template <class T>
 struct Job {
   Search<T> search;
   Frame<T> frame;
+  Layout layout;
   ErrorBound bound;
   QueryList leftovers;
   std::int64_t begin;
@@ -61,9 +63,11 @@ struct Nearest {
   }
 };
 
-/// Measures the marked rows of `groups`. Returns false if they are too many.
+/// Measures the marked rows of `groups`, which count from `first_group`. Returns false if they are
+/// too many.
 template <class T, int kPlaces>
-__device__ bool rank_candidates(const Point<T>& query, const SharedRows<T>& set, Table& table,
+__device__ bool rank_candidates(const Point<T>& query, const Points<T>& rows,
+                                const SharedRows<T>& set, Table& table, int first_group,
                                 unsigned groups, Nearest<T, kPlaces>& nearest) {
   int group = 0;
   unsigned marks = 0;
@@ -77,8 +81,8 @@ __device__ bool rank_candidates(const Point<T>& query, const SharedRows<T>& set,
       group = take_highest_bit(groups);
       marks = table.marks(group);
     }
-    const int row = take_highest_bit(marks) * kGroups + group;
-    nearest.insert(query.squared_distance(set.exact[row]), row);
+    const int row = take_highest_bit(marks) * set.layout.groups() + first_group + group;
+    nearest.insert(query.squared_distance(set.point(rows, row)), row);
   }
   return true;
 }
@@ -136,31 +140,35 @@ template <int kPlaces, class T>
 __device__ void answer_queries(const Job<T>& job, const SharedRows<T>& set, Table& table,
                                const Point<T>& query, std::int64_t first, int count) {
   const int lane = lane_index();
-  const float term = query.round(set.centre, *job.frame.scale,
+  const float term = query.round(*set.centre, *job.frame.scale,
                                  [&](int i, unsigned halves) { table.halves[lane][i] = halves; });
   WarpFilter filter(set.octets, table);
-  const float threshold = filter.find_threshold(term, job.search.k, job.bound);
-  const bool decided = threshold != ErrorBound::kUndecided;
-  const unsigned groups = filter.mark(decided ? threshold : kInfinity);
-
+  const float threshold = filter.find_threshold(term, set.layout.pages, job.search.k, job.bound);
+  bool is_open = threshold != ErrorBound::kUndecided;
   Nearest<T, kPlaces> nearest;
-  const bool ranked = rank_candidates(query, set, table, groups, nearest);
-  if (!(decided && ranked) && lane < count) job.leftovers.add(first + lane);
+#pragma unroll 1
+  for (int page = 0; page < set.layout.pages; page += kTablePages) {
+    const unsigned groups = filter.mark(is_open ? threshold : kInfinity, page, set.layout.pages);
+    is_open &=
+        rank_candidates(query, job.search.rows, set, table, page * kGroupsPerPage, groups, nearest);
+  }
+  if (!is_open && lane < count) job.leftovers.add(first + lane);
   write_answers(job.search, table, nearest, first, count);
   __syncwarp();
 }
 
 #endif
 
-/// For any k up to `kPlaces`.
-template <class T, int kPlaces>
-__global__ void __launch_bounds__(kWarps<T>* kWarpSize, 1)
+/// For any k up to `kPlaces`. With `kIsOneTable`, the loops over tables are compiled away.
+template <class T, int kPlaces, bool kIsOneTable>
+__global__ void __launch_bounds__(kWarps<T, kPlaces, kIsOneTable>* kWarpSize, 1)
     search_tiny_set(const BENCH_GRID_CONSTANT Job<T> job) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   extern __shared__ __align__(128) uint4 shared_set[];
-  SharedRows<T>& set = *reinterpret_cast<SharedRows<T>*>(shared_set);
+  constexpr Layout kLeast = kOneTable;
+  const SharedRows<T> set(kIsOneTable ? kLeast : job.layout, shared_set);
   const int warp = uniform(warp_index());
-  Table& table = reinterpret_cast<Table*>(&set + 1)[warp];
+  Table& table = reinterpret_cast<Table*>(set.centre + 1)[warp];
   set.load(job.search.rows, static_cast<int>(job.search.row_count), job.frame);
   Products::publish_pages();
   __syncthreads();
@@ -179,16 +187,32 @@ __global__ void __launch_bounds__(kWarps<T>* kWarpSize, 1)
 #endif
 }
 
+template <class T, int kPlaces, bool kIsOneTable>
+cuda::ResidentKernel<Job<T>> fit_kernel(Layout& layout) {
+  constexpr int kTableBytes = kWarps<T, kPlaces, kIsOneTable> * sizeof(Table);
+  const auto limit = static_cast<int>(cuda::properties().sharedMemPerBlockOptin);
+  const int room = limit - kTableBytes - layout.bytes<T>();
+  layout.exact_rows = std::min<int>(layout.places(), room / (kDim * sizeof(T)));
+  return {search_tiny_set<T, kPlaces, kIsOneTable>, kWarps<T, kPlaces, kIsOneTable> * kWarpSize,
+          static_cast<std::size_t>(layout.bytes<T>() + kTableBytes)};
+}
+
+/// Fills what the pages leave of shared memory with exact rows.
 template <class T>
-auto kernel_for(std::int64_t k) {
-  if (k <= 5) return search_tiny_set<T, 5>;
-  return k <= 10 ? search_tiny_set<T, 10> : search_tiny_set<T, kTinySetMaxK>;
+cuda::ResidentKernel<Job<T>> kernel_for(std::int64_t k, Layout& layout) {
+  const auto with_places = [&]<int kPlaces>() {
+    return layout.pages == kTablePages ? fit_kernel<T, kPlaces, true>(layout)
+                                       : fit_kernel<T, kPlaces, false>(layout);
+  };
+  if (k <= 5) return with_places.template operator()<5>();
+  if (k <= 10) return with_places.template operator()<10>();
+  return with_places.template operator()<kTinySetMaxK>();
 }
 
 /// Of a query with as many candidates as it may have.
 cuda::Effort effort_of(const SearchShape& shape) {
   const double measuring = kMaxCandidates * (2.0 * kDim + 2.0 * shape.k);
-  return {.instructions = 16.0 * kRows + 4 * measuring,
+  return {.instructions = 16.0 * std::max<double>(shape.rows, kOneTable.places()) + 4 * measuring,
           .f64_instructions = shape.value_bytes == 8 ? measuring : 0,
           .bytes = kDim * shape.value_bytes + 8.0 * (shape.k + 1)};
 }
@@ -201,16 +225,17 @@ class TinySet final : public Path<T> {
         queries_per_launch_(
             cuda::items_per_launch(setting.max_launch_ms, queries_, effort_of(setting.shape))),
         corpus_(setting.corpus),
-        kernel_(kernel_for<T>(setting.shape.k), kWarps<T> * kWarpSize,
-                sizeof(SharedRows<T>) + kWarps<T> * sizeof(Table)) {}
+        layout_{
+            std::max<int>(ceil_div(setting.shape.rows, kGroupsPerPage * kMembers), kTablePages)},
+        kernel_(kernel_for<T>(setting.shape.k, layout_)) {}
 
   void run(const Search<T>& search, QueryList leftovers, cudaStream_t stream) const override {
     corpus_.make_frame(stream);
     const ErrorBound bound = corpus_.error_bound(ErrorBound::Terms::in_the_sum);
     cuda::for_each_launch(
         queries_, queries_per_launch_, [&](std::int64_t first, std::int64_t count) {
-          kernel_.launch({search, corpus_.frame(), bound, leftovers, first, first + count}, stream,
-                         ceil_div(count, kTeamSize));
+          kernel_.launch({search, corpus_.frame(), layout_, bound, leftovers, first, first + count},
+                         stream, ceil_div(count, kTeamSize));
         });
   }
 
@@ -218,6 +243,7 @@ class TinySet final : public Path<T> {
   std::int64_t queries_;
   std::int64_t queries_per_launch_;
   Corpus<T>& corpus_;
+  Layout layout_;
   cuda::ResidentKernel<Job<T>> kernel_;
 };
 

@@ -45,9 +45,15 @@ class WarpFilter {
   }
 
   /// What a row must score to be a candidate.
-  __device__ float find_threshold(float term, int k, const ErrorBound& bound) {
-    reduce_groups(term, kNoGap,
-                  [](unsigned least, int, float a, float b) { return fold_gaps(least, a, b); });
+  __device__ float find_threshold(float term, int pages, int k, const ErrorBound& bound) {
+    const auto fold = [](unsigned least, int, float a, float b) { return fold_gaps(least, a, b); };
+    add_to_scores(term);
+    reduce_groups(0, kTablePages, fold, [](unsigned) { return kNoGap; });
+#pragma unroll 1
+    for (int first = kTablePages; first < pages; first += kTablePages) {
+      reduce_groups(first, min(pages - first, kTablePages), fold,
+                    [](unsigned word) { return word; });
+    }
     unsigned gaps[kGroups];
 #pragma unroll
     for (int group = 0; group < kGroups; ++group) {
@@ -56,17 +62,15 @@ class WarpFilter {
     return threshold_from(nth_least_gap(gaps, k), term, bound);
   }
 
-  /// Finds the rows whose score reaches `threshold`. Returns a bit for each group with any.
-  __device__ unsigned mark(float threshold) {
-    reduce_groups(threshold, 0, [](unsigned marks, int octet, float a, float b) {
-      return fold_marks(marks, octet, a, b);
-    });
-    unsigned groups = 0;
-#pragma unroll
-    for (int group = 0; group < kGroups; ++group) {
-      if (table_.marks(group) != 0) groups |= 1U << group;
-    }
-    return groups;
+  /// Finds the rows whose score reaches `threshold`, in a table's worth of the pages from `first`.
+  /// Returns a bit for each of their groups with any.
+  __device__ unsigned mark(float threshold, int first, int pages) {
+    const int count = min(pages - first, kTablePages);
+    add_to_scores(threshold);
+    reduce_groups(
+        first, count, [](auto... all) { return fold_marks(all...); }, [](unsigned) { return 0U; });
+    const unsigned groups = nonzero_words([&](int group) { return table_.marks(group); });
+    return groups & (~0U >> (kGroups - count * kGroupsPerPage));
   }
 
  private:
@@ -88,24 +92,23 @@ class WarpFilter {
     __syncwarp();
   }
 
-  /// Folds the scores of each group and query into a word of the table.
-  template <class Fold>
-  __device__ void reduce_groups(float addend, unsigned start, Fold fold) {
-    add_to_scores(addend);
+  /// Folds the scores of each group and query into a word of the table, from `start(that word)`.
+  template <class Fold, class Start>
+  __device__ void reduce_groups(int first_page, int pages, Fold fold, Start start) {
     Scores scores = {};
 #pragma unroll 2
-    for (int page = 0; page < kPages; ++page) {
+    for (int page = 0; page < pages; ++page) {
 #pragma unroll
       for (int half = 0; half < kHalves; ++half) {
-        products_.multiply(scores, operands_[half], page);
-        unsigned upper = start;
-        unsigned lower = start;
+        products_.multiply(scores, operands_[half], first_page + page);
+        const int group = page * kGroupsPerPage + lane_index() % 4;
+        unsigned upper = start(table_.word(group, upper_query(half)));
+        unsigned lower = start(table_.word(group, upper_query(half) + 8));
 #pragma unroll
         for (int octet = 0; octet < kOctetsPerPage; ++octet) {
           upper = fold(upper, octet, scores[octet].x, scores[octet].y);
           lower = fold(lower, octet, scores[octet].z, scores[octet].w);
         }
-        const int group = page * kGroupsPerPage + lane_index() % 4;
         table_.word(group, upper_query(half)) = upper;
         table_.word(group, upper_query(half) + 8) = lower;
       }

@@ -160,7 +160,10 @@ TYPED_TEST(CudaPaths, AgreeWithTheCpuAtAwkwardShapes) {
 TYPED_TEST(CudaPaths, TinySetAgreesWithTheCpu) {
   if (cuda::properties().major != 9) GTEST_SKIP() << "needs Hopper";
   for (const int k : {1, 7, 16}) {
-    expect_as_on_the_cpu(random_case<TypeParam>(64 * k, 7001, k, k), "tiny_set", Metric::euclidean);
+    for (const int rows : {64 * k, 1025, 3072}) {
+      expect_as_on_the_cpu(random_case<TypeParam>(rows, 7001, std::max(k, 4), k), "tiny_set",
+                           Metric::euclidean);
+    }
   }
 }
 
