@@ -36,7 +36,8 @@ def run(inputs, outputs, params):
         assert str(x.dtype) == f"torch.{{array.dtype}}"
         torch.from_dlpack(array, copy=True).view(torch.uint8).zero_()
         wide = x.conj() if x.is_complex() else x.float()
-        outputs["y" + name[1:]] = wide.flip(0).conj()
+        y = wide.flip(0).conj()
+        outputs["y" + name[1:]] = y if x.is_floating_point() else y.to(x.dtype)
 """
 CUPY = """
 import cupy, ml_dtypes

@@ -24,7 +24,8 @@ def as_run(function: Callable[..., object], names: Collection[str], outputs: lis
         raise TypeError(f"it takes '{unknown[0]}', which is none of {', '.join(known)}")
 
     def run(*groups: Arrays) -> object:
-        if unknown or not wanted:  # It has its own names for the three groups, or takes *args.
+        # It has its own names for the three groups, or takes *args.
+        if unknown or (parameters and not wanted):
             result = function(*groups)
         else:
             values = groups[2] | groups[0] | groups[1] | dict(zip(GROUPS, groups, strict=True))
