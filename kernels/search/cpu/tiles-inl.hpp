@@ -80,15 +80,15 @@ HWY_INLINE void multiply_tile(const FilterJob& job, int first_row, Tile<Products
       sums[row][v] = Products::start(terms[row], panel, v * kWidth);
     }
   }
-  // A step uses up a cache line's worth of rows, and fetches one of the next tile's. The hardware
-  // does not follow several streams within a page.
-  constexpr int kStep = 16 / kTileRows;
+  // A small tile does too little with one word to hide the loop's own instructions.
+  constexpr int kStep = kTileRows < kStripRows ? 4 : 1;
   std::int64_t word = 0;
   for (; word + kStep <= word_count; word += kStep) {
+    // The next tile's rows. The hardware does not follow several streams within a page.
     __builtin_prefetch(rows + (word_count + word) * kTileRows);
     HWY_UNROLL(4) for (int i = 0; i < kStep; ++i) add_word<Products>(job, rows, word + i, sums);
   }
-  for (; word < word_count; ++word) add_word<Products>(job, rows, word, sums);
+  for (; kStep > 1 && word < word_count; ++word) add_word<Products>(job, rows, word, sums);
 }
 
 template <class Products>

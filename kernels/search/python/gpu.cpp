@@ -3,8 +3,18 @@
 #include "kernels/cuda/runtime.hpp"
 
 namespace bench::search::python {
+namespace {
 
 using bench::cuda::check;
+
+/// Unlike a handle, it is never reused, and tells the threads' default streams apart.
+std::uint64_t id_of(void* stream) {
+  unsigned long long id = 0;
+  check(cudaStreamGetId(static_cast<cudaStream_t>(stream), &id), "identifying the stream");
+  return id;
+}
+
+}  // namespace
 
 CurrentGpu::CurrentGpu(int gpu) {
   if (gpu == kCpu) return;
@@ -26,10 +36,8 @@ StreamTurns::StreamTurns(int gpu) {
   ended_.reset(event, cudaEventDestroy);
 }
 
-// Even a stream that looks like the last may be another: handles are reused, and one stands for
-// each thread's own.
 void StreamTurns::begin(void* stream) const {
-  if (!ended_) return;
+  if (!ended_ || id_of(stream) == last_stream_) return;
   check(cudaStreamWaitEvent(static_cast<cudaStream_t>(stream),
                             static_cast<cudaEvent_t>(ended_.get())),
         "waiting for the index's last call");
@@ -39,6 +47,7 @@ void StreamTurns::end(void* stream) {
   if (!ended_) return;
   check(cudaEventRecord(static_cast<cudaEvent_t>(ended_.get()), static_cast<cudaStream_t>(stream)),
         "marking the end of a call");
+  last_stream_ = id_of(stream);
 }
 
 void StreamTurns::wait() const {

@@ -34,6 +34,7 @@ class StreamTurns {
 
  private:
   std::shared_ptr<void> ended_;
+  [[maybe_unused]] std::uint64_t last_stream_ = 0;
 };
 
 std::shared_ptr<std::byte> allocate_on_gpu(std::int64_t bytes);

@@ -64,6 +64,8 @@ def cases_of(workload, folder):
 
 def check_peer(bench, folder, workload, peer):
     cases = [case | {"workload": workload, "impl": [peer]} for case in cases_of(workload, folder)]
+    if (workload, peer) == ("ragged", "numba"):  # Each case compiles anew, for several seconds.
+        cases = [cases[0] | {"sweep": {"slice": [":,-1", ":,:,-1", ":,::-2"]}}, cases[1]]
     if peer == "flashlib":  # It multiplies in TF32, which keeps 13 bits fewer.
         cases = [case | {"tolerance": 2**13} for case in cases]
     (folder / "suite.json").write_text(json.dumps({"cases": cases}))

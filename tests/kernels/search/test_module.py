@@ -187,6 +187,14 @@ def test_layout_does_not_matter_and_the_index_keeps_its_own_copy():
     assert np.array_equal(ids, expected[1])
 
 
+def test_a_result_outlives_the_searches_after_it(library):
+    there, back = library
+    corpus = points(50, 8)
+    index = Index(there(corpus))
+    found = [index.search(there(corpus[row : row + 1]), 1)[1] for row in range(4)]
+    assert [back(ids).item() for ids in found] == [0, 1, 2, 3]
+
+
 def test_threads_may_share_an_index(library):
     there, back = library
     corpus = points(5000, 32)

@@ -17,6 +17,11 @@ from ._native import CPU, METRICS, SCALARS, TENSOR_CORES
 __all__ = ["Index"]
 
 _MOST_THREADS = 4096
+# A small search makes the next one's results while the GPU is busy, to let that one start sooner.
+_MOST_SPARE_RESULTS = 1 << 14
+
+# The scores and the ids, each followed by its address.
+_Results = tuple[Any, int, Any, int]
 
 
 class Index:
@@ -61,6 +66,7 @@ class Index:
         _native.release_with(self._handle, _native.destroy)
         if not library.follows_streams:
             _native.check(_native.wait(self._handle))
+        self._spares: list[tuple[object, _Results]] = []
         self._metric, self._shape = metric, (rows, dim)
         self._score_type = "float64" if SCALARS[scalar] == "float64" else "float32"
 
@@ -107,15 +113,26 @@ class Index:
     def _search(self, library: Library, queries: Any, k: int, stream: int) -> tuple[Any, Any]:
         gpu, handle = self._gpu, self._handle
         _owner, address, scalar, rows, dim = library.table("queries", queries, gpu, stream)
-        scores, scores_at = library.empty(queries, (rows, k), self._score_type, gpu)
-        ids, ids_at = library.empty(queries, (rows, k), "int64", gpu)
-        _native.check(
-            _native.search(handle, address, scalar, rows, dim, k, scores_at, ids_at, stream)
-        )
-        if library.follows_streams:
-            return scores, ids
-        _native.check(_native.wait(handle))
-        return library.adopt(queries, scores), library.adopt(queries, ids)
+        kind = (library, library.mode(), stream, rows, k)
+        try:
+            spare_kind, results = self._spares.pop()
+        except IndexError:
+            spare_kind = None
+        if spare_kind != kind:
+            results = self._allocate(library, queries, (rows, k))
+        scores, scores_at, ids, ids_at = results
+        status = _native.search(handle, address, scalar, rows, dim, k, scores_at, ids_at, stream)
+        _native.check(status)
+        if not library.follows_streams:
+            _native.check(_native.wait(handle))
+            return library.adopt(queries, scores), library.adopt(queries, ids)
+        if gpu != CPU and rows * k <= _MOST_SPARE_RESULTS:
+            self._spares.append((kind, self._allocate(library, queries, (rows, k))))
+        return scores, ids
+
+    def _allocate(self, library: Library, like: Any, shape: tuple[int, int]) -> _Results:
+        scores = library.empty(like, shape, self._score_type, self._gpu)
+        return scores + library.empty(like, shape, "int64", self._gpu)
 
 
 def _place_of(option: str, value: str, choices: tuple[str, ...]) -> int:

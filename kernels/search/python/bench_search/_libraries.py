@@ -39,6 +39,10 @@ class Library:
     def current_stream(self, gpu: int) -> int:
         return 0
 
+    def mode(self) -> object:
+        """What a new array depends on, besides its shape, type, device and stream."""
+        return None
+
     def using(self, gpu: int, stream: int) -> contextlib.AbstractContextManager[Any]:
         """Makes a stream current."""
         return contextlib.nullcontext()
@@ -79,7 +83,7 @@ class NumPy(Library):
         if array.ndim != 2 or scalar is None:
             raise bad_table(name, array.shape, array.dtype)
         array = self.module.require(array, SCALARS[scalar], "CA")
-        return array, array.ctypes.data, scalar, *array.shape
+        return array, array.ctypes.data, scalar, array.shape[0], array.shape[1]
 
     def empty(self, like: Any, shape: tuple[int, int], dtype: str, gpu: int) -> tuple[Any, int]:
         array = self.module.empty(shape, dtype)
@@ -103,6 +107,9 @@ class PyTorch(Library):
         # As Triton does. The public way makes an object, which takes several microseconds.
         return self.module._C._cuda_getCurrentRawStream(gpu)
 
+    def mode(self) -> object:
+        return self.module.is_inference_mode_enabled()
+
     def using(self, gpu: int, stream: int) -> contextlib.AbstractContextManager[Any]:
         cuda = self.module.cuda
         return cuda.stream(cuda.ExternalStream(stream, gpu) if stream else cuda.default_stream(gpu))
@@ -111,7 +118,8 @@ class PyTorch(Library):
         scalar, shape = self.scalars.get(array.dtype), array.shape
         if len(shape) != 2 or scalar is None:
             raise bad_table(name, shape, array.dtype)
-        array = array.resolve_neg().contiguous()
+        if not array.is_contiguous() or array.is_neg():
+            array = array.resolve_neg().contiguous()
         return array, array.data_ptr(), scalar, shape[0], shape[1]
 
     def empty(self, like: Any, shape: tuple[int, int], dtype: str, gpu: int) -> tuple[Any, int]:
@@ -152,7 +160,7 @@ class CuPy(Library):
         if not array.flags.c_contiguous:
             with array.device:
                 array = array.copy()
-        return array, array.data.ptr, scalar, *array.shape
+        return array, array.data.ptr, scalar, array.shape[0], array.shape[1]
 
     def empty(self, like: Any, shape: tuple[int, int], dtype: str, gpu: int) -> tuple[Any, int]:
         with like.device:
