@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -55,14 +56,16 @@ void let_tidy_up(pid_t group) {
 void remove_scratch_folder() {
   const char* const path = scratch_path;
   if (path == nullptr) return;
-  const pid_t id = vfork();  // fork would wait for a lock that the interrupted code may hold.
-  if (id == 0) {
-    setsid();  // Out of reach of a second Ctrl-C.
-    execl("/bin/sh", "sh", "-c",
-          R"(rm -rf "$0" 2>/dev/null || { chmod -R u+rwx "$0"; rm -rf "$0"; })", path, nullptr);
-    _exit(1);
+  const char* const script = R"(rm -rf "$0" 2>/dev/null || { chmod -R u+rwx "$0"; rm -rf "$0"; })";
+  std::array<const char*, 5> words{"sh", "-c", script, path, nullptr};
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // Out of a second Ctrl-C's reach.
+  // Unlike fork, this takes no lock that the interrupted code may hold.
+  if (pid_t id = 0; posix_spawn(&id, "/bin/sh", nullptr, &attributes,
+                                const_cast<char**>(words.data()), environ) == 0) {
+    TEMP_FAILURE_RETRY(waitpid(id, nullptr, 0));
   }
-  TEMP_FAILURE_RETRY(waitpid(id, nullptr, 0));
 }
 
 void end_children_and_self(int number) {

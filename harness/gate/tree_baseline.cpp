@@ -128,8 +128,7 @@ class TreeBaseline final : public Baseline {
 
   /// The baseline's version of a file that the command line names, if it has one.
   std::optional<fs::path> their_file(const fs::path& ours) {
-    const fs::path theirs = fs::absolute(tree_.counterpart(ours));
-    if (fs::exists(theirs)) return theirs;
+    if (fs::path theirs = fs::absolute(tree_.counterpart(ours)); fs::exists(theirs)) return theirs;
     const bool is_built = ours.extension() == ".so";
     if (!(is_built && request_.build) && (is_built || is_ignored(tree_.candidate(), ours))) {
       throw Unavailable(
