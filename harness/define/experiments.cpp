@@ -14,14 +14,11 @@ namespace {
 class Experiments {
  public:
   Experiments(const Question& question, const Arrays& exact, Named<Expectation>& expectations)
-      : question_(question),
-        wide_(question.widened()),
-        exact_(exact),
-        expectations_(expectations) {}
+      : question_(question), exact_(exact), expectations_(expectations) {}
 
   /// The reference in the working precision.
   Arrays find_own_error() {
-    if (specs_of(wide_) == specs_of(question_.inputs)) return exact_;
+    if (question_.wide_specs() == specs_of(question_.inputs)) return exact_;
     const std::optional<Arrays> own = question_.try_answer_to(question_.inputs, exact_);
     if (!own) return exact_;
     for (auto& [name, expectation] : expectations_) {
@@ -43,7 +40,7 @@ class Experiments {
     if (names.empty()) return;
     const Array& input = question_.inputs.at(names.front());
     if (input.dtype != DType::f64 || is_representable(input, DType::f32)) return;
-    Arrays rounded = wide_;
+    Arrays rounded = question_.widened();
     rounded.set(names.front(), converted(converted(input, DType::f32), DType::f64));
     const std::optional<Arrays> answer = question_.try_answer_to(rounded, exact_);
     if (!answer) return;
@@ -65,7 +62,7 @@ class Experiments {
     const auto is_wide = [](const auto& input) {
       return part_type(input.second.dtype) == DType::f64;
     };
-    if (std::ranges::none_of(wide_, is_wide)) return;
+    if (std::ranges::none_of(question_.wide_specs(), is_wide)) return;
     // One output value is one sample of a random sum, and may be near 0 by chance.
     const int draws = fewest < 8 ? 8 : 1;
     for (int draw = 0; draw < draws; ++draw) {
@@ -90,7 +87,7 @@ class Experiments {
     std::vector<std::string> names = question_.float_inputs();
     names.resize(std::min(names.size(), kMostInputs));
     for (const std::string& input : names) {
-      const std::int64_t size = wide_.at(input).size();
+      const std::int64_t size = question_.inputs.at(input).size();
       if (size <= kShallow) return;
       // The first choice may be a zero, or masked.
       for (const double place : {0.382, 0.618, 0.854}) {
@@ -108,8 +105,8 @@ class Experiments {
   }
 
   bool depends_on(const std::string& input, const std::string& output) const {
-    Arrays moved = wide_;
-    moved.set(input, changed(wide_.at(input), [](double value, std::int64_t position) {
+    Arrays moved = question_.widened();
+    moved.set(input, changed(moved.at(input), [](double value, std::int64_t position) {
                 return position % 2 == 1 ? value : 0.999 * value;
               }));
     const std::optional<Arrays> answer = question_.try_answer_to(moved, exact_);
@@ -121,12 +118,17 @@ class Experiments {
     return converted(answer.at(name), widest(expectations_.at(name).rounded().dtype));
   }
 
+  /// An input that had to be widened is a copy already.
+  Array writable(const std::string& input, const Array& wide) const {
+    return wide.data == question_.inputs.at(input).data ? wide.clone() : wide;
+  }
+
   Arrays jittered(double step, Random random) const {
-    Arrays moved = wide_;
+    Arrays moved = question_.widened();
     for (auto& [name, array] : moved) {
       random = random.fork(0);
       if (part_type(array.dtype) != DType::f64) continue;
-      array = array.clone();
+      array = writable(name, array);
       double* const values = array.parts().as<double>();
       for_each_block(array.parts().size(), kLightBlock, [&](std::int64_t begin, std::int64_t end) {
         for (std::int64_t i = begin; i < end; ++i) {
@@ -138,8 +140,8 @@ class Experiments {
   }
 
   bool nudge_reaches_output(const std::string& input, std::int64_t position) {
-    Arrays moved = wide_;
-    const Array& array = moved.set(input, wide_.at(input).clone());
+    Arrays moved = question_.widened();
+    const Array& array = moved.set(input, writable(input, moved.at(input)));
     const double nudged = 0.875 * static_cast<double>(array.number(position));
     from_doubles(array.dtype, &nudged, 1, array.address_of(position));
     const std::optional<Arrays> answer = question_.try_answer_to(moved, exact_);
@@ -154,7 +156,6 @@ class Experiments {
   }
 
   const Question& question_;
-  Arrays wide_;
   const Arrays& exact_;
   Named<Expectation>& expectations_;
 };

@@ -25,10 +25,11 @@ Judge::Judge(Question question, const Arrays& exact, Terms terms)
     expectations_.set(name, {name, spec, exact_.at(name)});
     needs_evidence = needs_evidence || is_derived(name);
   }
-  if (!needs_evidence) return;
+  for (const auto& [name, known] : terms_.evidence) expectations_.at(name).evidence = known;
+  if (!needs_evidence || !terms_.evidence.empty()) return;
   const bool is_first = terms_.depths.empty();
   const Arrays own = gather_evidence(question_, exact_, terms_.depths, expectations_);
-  if (is_first && question_.suite() != nullptr) own_answer_ = own;
+  if (is_first && question_.suite() != nullptr && !is_huge()) own_answer_ = own;
 }
 
 Verdict Judge::check(const Arrays& outputs, double tolerance) const {
@@ -76,6 +77,11 @@ Arrays Judge::rounded() const {
   Arrays outputs;
   for (const auto& [name, expectation] : expectations_) outputs.set(name, expectation.rounded());
   return outputs;
+}
+
+Arrays Judge::own_answer() const {
+  if (!own_answer_.empty()) return own_answer_;
+  return question_.try_answer_to(question_.inputs, exact_).value_or(rounded());
 }
 
 bool Judge::is_derived(const std::string& output) const {

@@ -16,6 +16,8 @@ class Judge final : public Reference {
     double slack = 1;
     /// False where the case is so small that a wrong answer may be right by chance.
     bool is_scrutinized = false;
+    /// Saves the experiments, if it is known from other data of the same kind.
+    Named<Evidence> evidence;
   };
 
   /// `exact` is the question's exact answer. Throws UsageError.
@@ -34,8 +36,9 @@ class Judge final : public Reference {
   const Named<Expectation>& expectations() const { return expectations_; }
   /// The best that an implementation can give.
   Arrays rounded() const;
-  /// What the reference gives in the working precision. Only for another suite's problem.
-  const Arrays& own_answer() const { return own_answer_; }
+  /// What the reference gives in the working precision.
+  Arrays own_answer() const;
+  bool is_huge() const { return bench::is_huge(question_.inputs, exact_); }
   bool is_derived(const std::string& output) const;
 
  private:

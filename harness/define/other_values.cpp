@@ -50,8 +50,11 @@ double distance(const Arrays& some, const Arrays& others, double offset = 0) {
   double largest = 0;
   for (const auto& [name, other] : others) {
     if (!is_float(other.dtype)) continue;
-    const Array moved = changed(converted(some.at(name), DType::f64),
-                                [&](double value, std::int64_t) { return value - offset; });
+    Array moved = some.at(name);
+    if (offset != 0) {
+      moved = changed(converted(moved, DType::f64),
+                      [&](double value, std::int64_t) { return value - offset; });
+    }
     largest =
         std::max(largest, Truth(converted(other, DType::f64), DType::f64).errors_of(moved).max);
   }
@@ -114,6 +117,12 @@ Arrays unbounded(const std::string& kind, const Question& question, const Arrays
 
 }  // namespace
 
+Array with_random_signs(const Array& array, const Random& random, double factor) {
+  return changed(array, [&](double value, std::int64_t position) {
+    return random.bits(position) % 2 == 0 ? value : factor * value;
+  });
+}
+
 Arrays signed_values(const Question& question, const Arrays& exact, std::uint64_t seed) {
   constexpr double kSame = 1e-12;
   Arrays replaced, before = exact;
@@ -123,9 +132,7 @@ Arrays signed_values(const Question& question, const Arrays& exact, std::uint64_
     const Random random = Random(seed).fork(replaced.size());
     const auto with_factor = [&](double factor) {
       Arrays more = replaced;
-      more.set(name, changed(input, [&](double value, std::int64_t position) {
-                 return random.bits(position) % 2 == 0 ? value : factor * value;
-               }));
+      more.set(name, with_random_signs(input, random, factor));
       return more;
     };
     // A reference that ignores the signs, or clamps the new values, does not expect them.

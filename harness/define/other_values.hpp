@@ -10,12 +10,16 @@
 #include <string>
 #include <vector>
 
+#include "harness/data/random.hpp"
 #include "harness/define/question.hpp"
 
 namespace bench {
 
 /// The values at the end of an array that a loop over whole warps or vectors would lose.
 inline constexpr std::int64_t kTail = 32;
+
+/// About half of the values, times `factor`.
+Array with_random_signs(const Array& array, const Random& random, double factor = -1);
 
 /// Random signs, since sums of values of one sign average away the errors of a low precision.
 Arrays signed_values(const Question& question, const Arrays& exact, std::uint64_t seed);

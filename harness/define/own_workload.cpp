@@ -69,6 +69,16 @@ Array rotated(const Array& array, std::int64_t steps) {
   return result;
 }
 
+/// Empty if there is an integer output, whose alternative values belong to one set of inputs.
+Named<Evidence> evidence_to_share(const Judge& judge) {
+  Named<Evidence> evidence;
+  for (const auto& [name, expectation] : judge.expectations()) {
+    if (!expectation.truth()) return {};
+    evidence.set(name, expectation.evidence);
+  }
+  return evidence;
+}
+
 class OwnWorkload final : public Workload {
  public:
   OwnWorkload(const Definition& definition, std::unique_ptr<Hooks> hooks)
@@ -97,6 +107,14 @@ class OwnWorkload final : public Workload {
 
   Arrays make_inputs(const Request& request) const override {
     current_ = {};
+    if (!hooks_->states_shapes()) {
+      // The f64 answers for two sets of inputs are kept, and an experiment takes a third.
+      constexpr double kCopies = 3.5;
+      double bytes = 0;
+      for (const auto& [name, array] : arrays(request))
+        bytes += array.bytes(request.params, DType::f64);
+      require_host_memory(kCopies * bytes, "its arrays and the f64 copies that check them");
+    }
     return inputs_of(request, 0);
   }
 
@@ -150,12 +168,15 @@ class OwnWorkload final : public Workload {
     const Arrays exact = exact_answer(question_of(request, inputs));
     const bool is_scrutinized =
         !is_variation && request.values.empty() && !is_shrunk(request.params, inputs);
-    auto judge = std::make_unique<Judge>(
-        question_of(request, inputs), exact,
-        Judge::Terms{.outputs = outputs,
-                     .depths = is_variation ? current_.depths : Named<double>{},
-                     .is_scrutinized = is_scrutinized});
+    Judge::Terms terms{.outputs = outputs, .is_scrutinized = is_scrutinized};
+    if (is_variation) terms.depths = current_.depths;
+    if (is_variation) terms.evidence = current_.evidence;
+    auto judge = std::make_unique<Judge>(question_of(request, inputs), exact, terms);
     current_ = {.limit_s = current_.limit_s, .outputs = outputs, .depths = judge->terms().depths};
+    if (judge->is_huge() && !judge->question().takes_any_sign()) {
+      current_.evidence = evidence_to_share(*judge);
+    }
+    current_.is_huge = judge->is_huge();
     if (is_variation && !request.given.empty() && !judge->check(judge->rounded(), 1).ok()) {
       throw UsageError("its check refuses the reference's own answer for these inputs");
     }
@@ -166,21 +187,31 @@ class OwnWorkload final : public Workload {
 
   Arrays vary(const Request& request, const Arrays& inputs, std::uint64_t round) const override {
     if (info().has_fixed_answer || request.given.size() == inputs.size()) return {};
+    const Question question = question_of(request, inputs);
     Arrays fresh = try_fresh_inputs(request, round);
+    Random signs(round);
+    for (auto& [name, array] : fresh) {
+      if (question.is_constant(name)) {
+        array = inputs.at(name);
+      } else if (current_.is_huge && question.takes_any_sign() &&
+                 !texture_of(array).is_structured()) {
+        // To save memory, they serve as the trial on signed data too.
+        array = with_random_signs(array, signs = signs.fork(0));
+      }
+    }
     if (!fits_the_case(request, inputs, fresh, round)) {
       // A new draw gives other shapes, as for a random sparse matrix. But independent values are as
       // valid in any order.
       fresh = {};
       for (const auto& [name, input] : inputs) {
         if (request.given.contains(name) || texture_of(input).is_structured()) continue;
-        fresh.set(name, rotated(input, input.size() / 3 + round));
+        fresh.set(name,
+                  question.is_constant(name) ? input : rotated(input, input.size() / 3 + round));
       }
       if (!fits_the_case(request, inputs, fresh, round)) return {};
     }
-    for (const std::string& name : request.given.names()) fresh.erase(name);
-    const Question question = question_of(request, inputs);
-    for (const auto& [name, input] : inputs) {
-      if (question.is_constant(name)) fresh.set(name, input);
+    for (const std::string& name : request.given.names()) {
+      if (!question.is_constant(name)) fresh.erase(name);
     }
     return fresh;
   }
@@ -243,8 +274,14 @@ class OwnWorkload final : public Workload {
     // round.
     const bool is_settled =
         round > 1 && std::ranges::none_of(arrays(request), has_estimated_output);
-    return is_settled || current_.outputs.empty() ||
-           output_specs(request.params, varied) == current_.outputs;
+    try {
+      return is_settled || current_.outputs.empty() ||
+             output_specs(request.params, varied) == current_.outputs;
+    } catch (const UsageError&) {
+      // Another suite's problem has made no promise about the values that bench thinks up.
+      if (hooks_->suite(request.params) == nullptr) throw;
+      return false;
+    }
   }
 
   Question question_of(const Request& request, const Arrays& inputs) const {
@@ -279,6 +316,9 @@ class OwnWorkload final : public Workload {
     double limit_s = Hooks::kNoTimeoutS;
     ArraySpecs outputs;
     Named<double> depths;
+    bool is_huge = false;
+    /// Only for a huge case, whose other draws are judged by it too.
+    Named<Evidence> evidence;
     Arrays answered;
     Arrays exact;
   };

@@ -82,7 +82,6 @@ struct Declared {
   Json traits;
   Json implementations;
   std::optional<Suite> suite;
-  bool takes_solutions = false;
 };
 
 /// Another suite's problem cannot be renamed, so where its name is taken it gains the suite's.
@@ -109,8 +108,7 @@ Declared declare(const HookProcess& process, const Params& choices) {
         "make_inputs and reference take the place of a config's reference, file, uniform and "
         "normal");
   }
-  return {std::move(definition), reply.at("traits"), reply.at("implementations"), suite,
-          suite && reply["suite"].at("takes_solutions")};
+  return {std::move(definition), reply.at("traits"), reply.at("implementations"), suite};
 }
 
 class PythonHooks final : public Hooks {
@@ -193,9 +191,15 @@ class PythonHooks final : public Hooks {
   const Declared* usual_;
 };
 
-/// The reference of each problem that takes solutions, by the problem's file.
-Named<Implementation>& solvable_problems() {
-  static Named<Implementation> references;
+/// The reference of each problem of another suite, by the problem's file.
+Named<Implementation> suite_problems() {
+  Named<Implementation> references;
+  for (const Workload* workload : registry().workloads()) {
+    for (const Implementation* it : registry().implementations(workload->info().name)) {
+      if (it->name != "reference" || !it->build.contains("suite")) continue;
+      references.set(workload->info().sources.front(), *it);
+    }
+  }
   return references;
 }
 
@@ -243,15 +247,11 @@ JsonNode add_python_workload(const fs::path& file, const std::string& python,
     if (declared.suite) own.build.set("suite", declared.suite->name);
     registry().add(std::move(own));
   }
-  if (declared.takes_solutions) {
-    solvable_problems().set(file.string(),
-                            registry().implementation(reference.workload, "reference"));
-  }
   return definition.source;
 }
 
 std::vector<Implementation> find_solutions(const fs::path& source, const std::string& python) {
-  const Named<Implementation>& problems = solvable_problems();
+  const Named<Implementation> problems = suite_problems();
   const bool is_folder = fs::is_directory(source);
   if (problems.empty() || (!is_folder && source.extension() != ".py")) return {};
   const Json request{{"do", "find_solutions"}, {"source", source}, {"problems", problems.names()}};

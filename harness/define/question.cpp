@@ -9,15 +9,27 @@
 
 namespace bench {
 
+bool is_huge(const Arrays& inputs, const Arrays& outputs) {
+  const auto is_it = [](const auto& array) { return array.second.size() >= kHugeArray; };
+  return std::ranges::any_of(inputs, is_it) || std::ranges::any_of(outputs, is_it);
+}
+
 bool Question::is_constant(const std::string& input) const {
   return suite() != nullptr && has(suite()->constants, input);
 }
 
-Arrays Question::widened() const {
-  Arrays wide = inputs;
-  for (auto& [name, array] : wide) {
-    if (hooks->can_widen(request.params, name)) array = converted(array, widest(array.dtype));
+ArraySpecs Question::wide_specs() const {
+  ArraySpecs specs = specs_of(inputs);
+  for (auto& [name, spec] : specs) {
+    if (hooks->can_widen(request.params, name)) spec.dtype = widest(spec.dtype);
   }
+  return specs;
+}
+
+Arrays Question::widened() const {
+  Arrays wide;
+  for (const auto& [name, spec] : wide_specs())
+    wide.set(name, converted(inputs.at(name), spec.dtype));
   return wide;
 }
 

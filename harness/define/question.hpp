@@ -6,6 +6,11 @@
 
 namespace bench {
 
+/// From this many values in one array, bench saves on experiments: each takes seconds, and 24 bytes
+/// a value. So many values also leave little to chance.
+inline constexpr std::int64_t kHugeArray = std::int64_t{1} << 25;
+bool is_huge(const Arrays& inputs, const Arrays& outputs);
+
 /// One set of inputs of a user's workload, and the means to ask its reference about others.
 struct Question {
   Hooks* hooks;
@@ -21,6 +26,7 @@ struct Question {
 
   /// The inputs with their floats in f64, as far as the reference takes them.
   Arrays widened() const;
+  ArraySpecs wide_specs() const;
   /// The outputs of the reference. Throws UsageError.
   Arrays answer_to(const Arrays& some) const;
   Arrays exact_answer() const { return answer_to(widened()); }

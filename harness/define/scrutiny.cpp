@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/core/text.hpp"
+#include "harness/data/convert.hpp"
 #include "harness/define/decoys.hpp"
 #include "harness/define/other_values.hpp"
 
@@ -25,6 +26,7 @@ class Scrutineer {
  public:
   Scrutineer(const Judge& judge, double tolerance)
       : judge_(judge), question_(judge.question()), tolerance_(tolerance) {
+    if (judge.is_huge()) return;
     for (const auto& [decoy, need] : try_decoys(judge)) {
       if (need <= kClearMargin * tolerance) close_.set(decoy, need);
     }
@@ -37,8 +39,10 @@ class Scrutineer {
                               return judge_.is_derived(it.first) || !it.second.truth();
                             });
     if (is_derived && !question_.definition().info.has_fixed_answer) {
-      try_signed_data();
+      // Such a case has been called on signed data already.
+      if (!(judge_.is_huge() && question_.takes_any_sign())) try_signed_data();
       try_heavy_tail();
+      try_varied_data();
     }
     std::vector<std::string> passing;
     if (all_are_zero(judge_.rounded())) passing.emplace_back("zeros, as every expected value is 0");
@@ -83,9 +87,20 @@ class Scrutineer {
     const bool is_needed = any_float_output([](const Expectation& output) {
       return size_of(output.rounded().dtype) < 4 && output.evidence.depth > 2 * kTail;
     });
-    if (!is_needed && !close_.contains(kLostTail)) return;
+    if (judge_.is_huge() || (!is_needed && !close_.contains(kLostTail))) return;
     const Arrays replaced = heavy_tail(question_, judge_.exact());
     if (!replaced.empty()) consider({"data with a heavy tail", replaced}, kSlack, is_needed);
+  }
+
+  /// Another suite's data may be so regular that a stencil leaves it as it is.
+  void try_varied_data() {
+    if (close_.empty() || question_.suite() == nullptr || !question_.request.given.empty()) return;
+    Arrays replaced = question_.hooks->generate(question_.request, 1);
+    for (auto& [name, array] : replaced) array = converted(array, question_.inputs.at(name).dtype);
+    if (specs_of(replaced) == specs_of(question_.inputs) &&
+        question_.try_answer_to(replaced, judge_.exact())) {
+      consider({"varied data", replaced}, 1, false);
+    }
   }
 
   /// Keeps the trial if it is needed anyway, or rules out a decoy.

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/data/random.hpp"
 #include "harness/define/judge.hpp"
-#include "harness/define/texture.hpp"
+#include "harness/define/other_values.hpp"
 
 namespace bench {
 namespace {
@@ -27,10 +26,7 @@ bool ignores_its_inputs(const Judge& judge) {
   const Question& question = judge.question();
   Arrays other;
   for (const std::string& name : question.float_inputs()) {
-    const Random random(other.size());
-    other.set(name, changed(question.inputs.at(name), [&](double value, std::int64_t position) {
-                return random.bits(position) % 2 == 0 ? value : -0.5 * value;
-              }));
+    other.set(name, with_random_signs(question.inputs.at(name), Random(other.size()), -0.5));
   }
   if (other.empty()) return passes_a_constant(judge);
   std::optional<Arrays> answer =
@@ -43,6 +39,7 @@ bool ignores_its_inputs(const Judge& judge) {
 }  // namespace
 
 void require_judgeable(const Judge& judge) {
+  if (judge.is_huge() && !passes_a_constant(judge)) return;
   // Where signed data is judged too, it may tell apart what the problem's own cannot.
   if (judge.question().takes_any_sign() ? ignores_its_inputs(judge) : passes_a_constant(judge)) {
     throw Unsupported(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "harness/data/convert.hpp"
@@ -44,9 +45,13 @@ class Scores {
  private:
   template <class Term>
   static double mean_of(std::int64_t count, const Term& term) {
-    double sum = 0;
-    for (std::int64_t i = 0; i < count; ++i) sum += term(i);
-    return sum / count;
+    std::vector<double> sums(count / kLightBlock + 1);
+    for_each_block(count, kLightBlock, [&](std::int64_t begin, std::int64_t end) {
+      double sum = 0;
+      for (std::int64_t i = begin; i < end; ++i) sum += term(i);
+      sums[begin / kLightBlock] = sum;
+    });
+    return std::reduce(sums.begin(), sums.end()) / count;
   }
 
   /// Whether the mean of `count` terms, each of variance 1 by chance, is too far from 0.

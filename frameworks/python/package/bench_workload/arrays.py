@@ -113,10 +113,18 @@ class Outbox:
     def send(self, array: Any) -> dict[str, object]:
         descriptor = os.memfd_create("bench-array")
         self._descriptors.append(descriptor)
-        raw = bytes_of(array)
-        os.ftruncate(descriptor, max(raw.size, 1))
-        with open(descriptor, "wb", closefd=False) as file:
-            file.write(raw.data)
+        if is_tensor(array) and array.numel():
+            # Straight into place, and from a GPU with no copy on the way.
+            size = array.numel() * array.element_size()
+            os.ftruncate(descriptor, size)
+            memory = mmap.mmap(descriptor, size, mmap.MAP_SHARED | mmap.MAP_POPULATE)
+            raw = np.frombuffer(memory, np.uint8)
+            from_bytes(raw, type_of(array), tuple(array.shape), "cpu").copy_(array)
+        else:
+            raw = bytes_of(array)
+            os.ftruncate(descriptor, max(raw.size, 1))
+            with open(descriptor, "wb", closefd=False) as file:
+                file.write(raw.data)
         path = f"/proc/{os.getpid()}/fd/{descriptor}"
         return {"dtype": type_of(array), "shape": list(array.shape), "path": path}
 

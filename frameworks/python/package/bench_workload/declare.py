@@ -264,6 +264,5 @@ def declare(definition: Definition, choices: Params) -> dict[str, Any]:
             "name": suite.name,
             "constants": suite.constants(list(base.inputs)),
             "takes_any_sign": suite.takes_any_sign,
-            "takes_solutions": suite.solution is not None,
         },
     }
