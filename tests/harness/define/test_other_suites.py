@@ -188,6 +188,54 @@ class ModelNew(torch.nn.Module):
 """
 
 
+@pytest.fixture
+def package(root, monkeypatch):
+    monkeypatch.syspath_prepend(root / "frameworks/python/package")
+    return lambda name: importlib.import_module(f"bench_workload.{name}")
+
+
+def test_top_level_numbers_become_parameters(package, tmp_path):
+    write(tmp_path / "sizes.py", "h = w = 2 * 8\nc, eps = 3, 0.5\nshape = (c, 5)\nrow = [7]\n")
+    script = package("constants").Script(tmp_path / "sizes.py")
+    assert script.defaults == {"h": 16, "w": 16, "c": 3, "eps": 0.5, "shape_1": 5, "row": 7}
+    module = script.run({"w": 4, "c": 2, "shape_1": 9, "row": 1})
+    assert (module.h, module.w, module.shape, module.row) == (16, 4, (2, 9), [1])
+
+
+def test_solutions_are_matched_to_problems_by_name(package, tmp_path):
+    problem = tmp_path / "level1/2_ReLU.py"
+    write(problem, UNARY.format("x.relu()"))
+    write(tmp_path / "level1/copy.py", UNARY.format("x") + SOLUTION.format("x"))
+    generated = [(1, 2, 1), (2, 2, 0), (1, 23, 0)]
+    names = ["level_{}_problem_{}_sample_{}_kernel".format(*it) for it in generated]
+    for name in ("2_ReLU", *names):
+        write(tmp_path / f"mine/{name}.py", SOLUTION.format("x"))
+    formats = package("formats")
+    assert formats.find(problem.parent) == [problem]
+    found = formats.solutions(tmp_path / "mine", problem)
+    assert {name: file.stem for name, file in found.items()} == {
+        "mine": "2_ReLU",
+        "mine:1": names[0],
+    }
+
+
+@needs_torch
+def test_a_compiled_plugin_gets_the_weights(bench, tmp_path):
+    write(tmp_path / "1_Layer.py", MODEL)
+    bench("new", "plugin", "1_Layer.py", "-o", "mine.cpp")
+    body = """
+        double sum = linear_bias[i % width];
+        for (int64_t k = 0; k < width; ++k) {
+          sum += linear_weight[i % width * width + k] *
+                 (double(x[i / width * width + k]) + table_weight[ids[i / width] * width + k]);
+        }
+        out[i] = 1.5 * sum + shift[i % width];"""
+    text = (tmp_path / "mine.cpp").read_text()
+    write(tmp_path / "mine.cpp", text.replace("// Your computation: out[i] = ...;", body))
+    done = bench.once("1_Layer.py", "--plugin", "mine.cpp", "--set", "batch_size=8")
+    assert done.results["mine"]["status"] == "ok"
+
+
 @needs_torch
 def test_a_solution_gets_the_weights_and_the_sizes(bench, tmp_path):
     write(tmp_path / "1_Layer.py", MODEL)

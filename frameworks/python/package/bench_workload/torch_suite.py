@@ -88,7 +88,7 @@ class Instance:
     def build(self, kind: Any) -> Any:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(WEIGHT_SEED)
-            settings = getattr(self.module, "get_init_inputs", list)()
+            settings: list[Any] = getattr(self.module, "get_init_inputs", list)()
             torch.default_generator.manual_seed(WEIGHT_SEED)
             model = kind(*settings).train(self.training)
         for module in model.modules():
