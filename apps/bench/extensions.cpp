@@ -30,8 +30,7 @@ Extensions extensions_for(const Toolchain& toolchain, const Selection& command_l
   settings.device = command_line.device.value_or(settings.device);
   settings.timeout_s = command_line.timeout_s.value_or(settings.timeout_s);
   const LoadPlugin load = [=](const std::string& source, const CompilerFlags& flags) {
-    std::vector<Implementation> solutions = find_solutions(source, toolchain.interpreter());
-    return solutions.empty() ? load_plugin(source, flags, toolchain, settings) : solutions;
+    return load_plugin(source, flags, toolchain, settings);
   };
   const auto add_workload = [load](const JsonNode& config) {
     add_config_workload(config, [&](const std::filesystem::path& source) {

@@ -13,6 +13,7 @@
 #include "harness/core/registry.hpp"
 #include "harness/core/text.hpp"
 #include "harness/data/parallel.hpp"
+#include "harness/define/python_hooks.hpp"
 #include "harness/measure/worker.hpp"
 
 namespace bench {
@@ -188,6 +189,9 @@ std::vector<Implementation> load_plugin(const std::string& source, const Compile
                                         const Toolchain& toolchain, const Settings& settings) {
   const std::string subject = "plug-in " + source + ": ";
   const Progress progress("loading " + source);
+  if (auto solutions = find_solutions(source, toolchain.interpreter()); !solutions.empty()) {
+    return solutions;
+  }
   try {
     const auto [file, kernel] = PluginSource::parse(source);
     const Implementation plugin = Builder(file, flags, toolchain, settings.device).build_any();
