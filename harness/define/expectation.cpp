@@ -67,7 +67,14 @@ Verdict Expectation::check_derived(const Array& output, double slack, double tol
     }
     return verdict;
   }
-  const Spread allowed = allowed_errors(evidence, output.dtype, truth_->size());
+  Spread allowed = allowed_errors(evidence, output.dtype, truth_->size());
+  // The room for a long f32 sum is none for values that were stored in f16.
+  if (output.dtype == DType::f32 &&
+      is_representable(first_reals(output, truth_->size()), DType::f16)) {
+    Evidence shallow = evidence;
+    shallow.depth = 1;
+    allowed = allowed_errors(shallow, output.dtype, truth_->size());
+  }
   const auto allowed_at = [&](std::int64_t i) { return slack * allowed.max * truth_->scale_at(i); };
   Verdict verdict = check_floats(output, allowed_at, tolerance);
   if (!std::isfinite(verdict.error_ratio)) return verdict;

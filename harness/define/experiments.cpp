@@ -11,6 +11,9 @@
 namespace bench {
 namespace {
 
+/// A stream that no data comes from: moves that followed the data's signs would all add up.
+constexpr Random kMoves(0x6D6F766573);
+
 class Experiments {
  public:
   Experiments(const Question& question, const Arrays& exact, Named<Expectation>& expectations)
@@ -34,6 +37,18 @@ class Experiments {
     return *own;
   }
 
+  /// In f64 the reference is the truth, and no wider type shows its error. But moving the inputs
+  /// by their last digit makes it round afresh at every step.
+  void find_own_noise() {
+    if (question_.wide_specs() != specs_of(question_.inputs)) return;
+    const auto moved = question_.try_answer_to(jittered(0x1p-52, kMoves), exact_);
+    if (!moved) return;
+    for_each_float([&](Expectation& it, const std::string& name) {
+      if (part_type(it.rounded().dtype) != DType::f64) return;
+      it.evidence.own = it.truth()->slope_to(widest_of(*moved, name), 1, 0x1p-12);
+    });
+  }
+
   /// PyTorch code often begins with `x.float()`, which is meant to widen.
   void find_rounding_to_f32() {
     const std::vector<std::string> names = question_.float_inputs();
@@ -53,8 +68,6 @@ class Experiments {
   /// Moves every input value up or down at random, by far less than f32 can tell.
   void find_slope() {
     constexpr double kStep = 0x1p-44;
-    // A stream that no data comes from: moves that followed the data's signs would all add up.
-    constexpr Random kMoves(0x6D6F766573);
     std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
     for_each_float([&](Expectation& it, const std::string&) {
       fewest = std::min(fewest, it.truth()->size());
@@ -172,6 +185,8 @@ Arrays gather_evidence(const Question& question, const Arrays& exact, Named<doub
                             [](const auto& it) { return it.second.truth().has_value(); })) {
       experiments.find_rounding_to_f32();
       experiments.find_slope();
+      // Other suites have whole solvers, whose own rounding far exceeds that of their inputs.
+      if (question.suite() != nullptr) experiments.find_own_noise();
       if (depths.empty()) experiments.find_depth();
     }
   }

@@ -215,23 +215,25 @@ class Benchmark:
     def _result_names(self) -> list[str | None]:
         return returned_names(self._function(self._reference_postfix))
 
-    def _named(self, returned: list[Any]) -> dict[str, Any]:
-        """By the reference's own variables, so that a plug-in's author knows which is which."""
+    def _result_name(self, place: int, count: int) -> str:
+        """The reference's own variable, so that a plug-in's author knows which is which."""
         names = self._result_names
-        if (
-            len(set(names)) != len(returned)
-            or None in names
-            or set(names) & {*self.info["input_args"]}
-        ):
-            names = (
-                ["result"] if len(returned) == 1 else [f"result_{i}" for i in range(len(returned))]
-            )
-        return {str(name): value for name, value in zip(names, returned, strict=True)}
+        name = names[place] if len(names) == count else None
+        if name and names.count(name) == 1 and name not in self.info["input_args"]:
+            return name
+        return "result" if count == 1 else f"result_{place}"
 
     def _reference(self, inputs: Arrays, params: Params) -> Arrays:
         values = params | {name: as_argument(array) for name, array in inputs.items()}
         function = self._function(self._reference_postfix)
-        return self._named(as_list(self._call(function, values, self.info["input_args"])))
+        returned = as_list(self._call(function, values, self.info["input_args"]))
+        # An argument that it changes and returns is an output already.
+        stated = [inputs[name] for name in self._stated_outputs if name in inputs]
+        return {
+            self._result_name(place, len(returned)): value
+            for place, value in enumerate(returned)
+            if not any(value is argument for argument in stated)
+        }
 
     def _accepts(self, outputs: Arrays, expected: Arrays) -> bool:
         """Both suites compare only what is returned or stated, in either of two ways."""
@@ -273,7 +275,10 @@ class Benchmark:
             wanted = [name for name in outputs if name not in names]
             if len(returned) < len(wanted):
                 raise ValueError(f"it returned {len(returned)} values for {', '.join(wanted)}")
-            return {name: wrap(it) for name, it in zip(wanted, returned, strict=False)}
+            named = {self._result_name(i, len(returned)): it for i, it in enumerate(returned)}
+            if not named.keys() >= set(wanted):
+                named = dict(zip(wanted, returned, strict=False))
+            return {name: wrap(named[name]) for name in wanted}
 
         return run
 
