@@ -140,12 +140,23 @@ class TuneCommand final : public Command {
               << '\n';
   }
 
+  Params usual_params(const Workload& workload) {
+    Catalog& catalog = cases_.catalog();
+    const std::string& name = workload.info().name;
+    const Selection usual = catalog.resolve(name, catalog.default_preset(name));
+    Params params;
+    for (const auto& [key, texts] : usual.values) {
+      params.set(key, parse_value(workload, key, texts.front()));
+    }
+    return params;
+  }
+
   /// Gives the winner, or else a failure.
   Result tune_entrant(CaseRunner& runner, const Entrant& entrant, Recording& recording) {
     const Case& which = runner.spec();
     const Plugins::Tunable& plugin = *tunable(entrant);
     const tune::Subject subject{
-        plugin.flags.knobs, tune::points_of(plugin.flags.knobs, which), [&](const Params& knobs) {
+        plugin.flags.knobs, tune::points_of(plugin.flags.knobs, which), usual_params(*which.workload), [&](const Params& knobs) {
           return build_variant(plugin, knobs, cases_.toolchain, which.settings);
         }};
     const std::size_t start = recording.run().results.size();

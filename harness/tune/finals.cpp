@@ -24,14 +24,23 @@ constexpr std::size_t kMostFinalists = 4;
 constexpr double kWithinReach = 1.08;
 constexpr double kDuelS = 10;
 
-/// The case that `bench check` starts from. Sizes that the user set must vary too: they are those
-/// that it was tuned for, and say nothing about where it may be wrong.
-Case case_to_check(Case which) {
-  for (const ParamSpec& spec : which.workload->info().params) {
-    if (spec.is_size && which.request.given.empty()) std::erase(which.request.chosen, spec.name);
+/// The case whose awkward neighbours are checked: the tuned one, with no size above the usual, or
+/// else the check could take longer than the search. Sizes that the user set vary too, since those
+/// that a kernel was tuned for say nothing about where it may be wrong.
+Case case_to_check(const Case& tuned, const Params& usual) {
+  Params smaller = tuned.request.params;
+  std::vector<std::string> sizes;
+  for (const ParamSpec& spec : tuned.workload->info().params) {
+    if (!spec.is_size || !smaller.contains(spec.name)) continue;
+    sizes.push_back(spec.name);
+    if (const ParamValue* const size = usual.find(spec.name)) {
+      smaller.set(spec.name, std::min(smaller.at(spec.name), *size));
+    }
   }
-  which.settings.save_inputs.reset();
-  return which;
+  Case base = case_with(tuned, smaller, tuned.request.precision).value_or(tuned);
+  for (const std::string& name : sizes) std::erase(base.request.chosen, name);
+  base.settings.save_inputs.reset();
+  return base;
 }
 
 /// A small case on which one variant failed the check. Its siblings often share the fault, and one
@@ -53,9 +62,9 @@ struct Finalist {
 
 class Finals {
  public:
-  Finals(PreparedCase& prepared, std::span<Variant* const> ranking, const FinalsListener& listener)
+  Finals(PreparedCase& prepared, std::span<Variant* const> ranking, const Params& usual, const FinalsListener& listener)
       : prepared_(prepared),
-        checked_case_(case_to_check(prepared.spec())),
+        checked_case_(case_to_check(prepared.spec(), usual)),
         waiting_(ranking.begin(), ranking.end()),
         listener_(listener) {}
 
@@ -84,8 +93,11 @@ class Finals {
   }
 
   bool has_room_for(const Result& screened) const {
+    // Where the two times differ the machine is noisy, and the screening's order says little.
+    const Finalist& leader = finalists_.front();
+    const double leader_s = std::max(leader.screened_s, *leader.variant->result.median_s);
     return finalists_.size() < kMostFinalists &&
-           std::ranges::min(screened.samples_s) <= kWithinReach * finalists_.front().screened_s;
+           std::ranges::min(screened.samples_s) <= kWithinReach * leader_s;
   }
 
   /// False if a finalist dropped out, so that there is room for another.
@@ -151,20 +163,27 @@ class Finals {
     if (std::exchange(finalist.is_checked, true)) return true;
     const LoggedStep step("checking a finalist");
     Variant& variant = *finalist.variant;
-    const bool has_files = !checked_case_.request.given.empty();
-    const TrialPlan plan{.selected = true,
-                         .awkward = !has_files,
-                         .both_precisions = !checked_case_.precision_was_asked && !has_files};
-    const CheckResult found =
-        check(checked_case_, variant.entrant, plan, /*sanitize=*/false,
-              [&](const std::string& doing) { show(doing + " of", variant); });
+    const auto check_on = [&](const Case& base, const TrialPlan& plan) {
+      return check(base, variant.entrant, plan, /*sanitize=*/false,
+                   [&](const std::string& doing) { show(doing + " of", variant); });
+    };
+    const Case* base = &checked_case_;
+    CheckResult found;
+    // The user's files fix the sizes.
+    if (base->request.given.empty()) {
+      found = check_on(*base, {.both_precisions = !base->precision_was_asked});
+    }
+    if (!is_failure(found.status)) {
+      base = &prepared_.spec();
+      found = check_on(*base, {.selected = true, .awkward = false});
+    }
     if (found.status == Status::ok) return true;
     if (!found.failure) return reject(variant, found.status, "fails bench check: " + found.message);
 
     const std::optional<Case> which =
-        case_with(checked_case_, found.failure->params, found.failure->precision);
+        case_with(*base, found.failure->params, found.failure->precision);
     if (which) attempt([&] { pitfalls_.emplace_back(*which); });
-    if (!found.failure->command.empty()) variant.result.command = found.failure->command;
+    if (!found.failure->command.empty()) variant.result.command = with_sizes(found.failure->command, found.failure->params);
     return reject(variant, found.status, failure_text(found.failure->params, found.message));
   }
 
@@ -175,16 +194,26 @@ class Finals {
       if (!is_failure(outcome.status)) continue;
       const Case& which = pitfall.prepared.spec();
       variant.result.command =
-          "bench check " + shell_line(words_to_repeat(which, variant.entrant)) + " --alone";
+          with_sizes("bench check " + shell_line(words_to_repeat(which, variant.entrant)) + " --alone", which.request.params);
       return reject(variant, outcome.status, failure_text(which.request.params, outcome.message));
     }
     return true;
   }
 
+  /// The check's commands name only what it changed, and its sizes need not be the preset's.
+  std::string with_sizes(std::string command, const Params& params) const {
+    for (const ParamSpec& spec : checked_case_.workload->info().params) {
+      const std::string option = " --set " + spec.name + "=";
+      if (!spec.is_size || !params.contains(spec.name) || command.find(option) != std::string::npos) continue;
+      command += option + to_string(params.at(spec.name));
+    }
+    return command;
+  }
+
   std::string failure_text(const Params& params, const std::string& message) const {
     Params changed;
     for (const auto& [name, value] : params) {
-      if (value != checked_case_.request.params.at(name)) changed.set(name, value);
+      if (value != prepared_.spec().request.params.at(name)) changed.set(name, value);
     }
     const std::string place = changed.empty() ? "" : " at " + join(knob_assignments(changed), " ");
     return "fails bench check" + place + ": " + message;
@@ -222,9 +251,9 @@ class Finals {
 
 }  // namespace
 
-void hold_finals(PreparedCase& prepared, std::span<Variant* const> ranking,
+void hold_finals(PreparedCase& prepared, std::span<Variant* const> ranking, const Params& usual,
                  const FinalsListener& listener) {
-  Finals(prepared, ranking, listener).hold();
+  Finals(prepared, ranking, usual, listener).hold();
 }
 
 }  // namespace bench::tune

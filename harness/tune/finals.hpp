@@ -17,8 +17,8 @@ struct FinalsListener {
 /// Finds the winner among variants that passed their screening, fastest first. The few that are
 /// close to the front are measured as `bench run` does, and then meet in the gate's paired duel.
 /// The winner must pass `bench check`, or else the next ones take its place. If none does, none is
-/// placed.
-void hold_finals(PreparedCase& prepared, std::span<Variant* const> ranking,
+/// placed. `usual` are the parameters of the workload's default preset.
+void hold_finals(PreparedCase& prepared, std::span<Variant* const> ranking, const Params& usual,
                  const FinalsListener& listener);
 
 }  // namespace bench::tune

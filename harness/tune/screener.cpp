@@ -1,11 +1,8 @@
 #include "harness/tune/screener.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "harness/core/log.hpp"
-#include "harness/core/text.hpp"
 #include "harness/measure/call_judge.hpp"
 #include "harness/measure/measure.hpp"
 #include "harness/measure/sampling.hpp"
@@ -21,13 +18,6 @@ constexpr double kClearlySlower = 1.25;
 constexpr double kLongCallS = 0.05;
 constexpr double kHopelesslySlower = 2;
 constexpr double kSamplingS = 0.04;
-
-/// A variant that takes this long hangs, as far as a search is concerned.
-double patience_s(const Implementation& variant, double best_s) {
-  constexpr double kTimesTheBest = 100;
-  // Python may compile in its first call.
-  return std::max(variant.binary.empty() ? 60.0 : 5.0, kTimesTheBest * best_s);
-}
 
 }  // namespace
 
@@ -91,7 +81,7 @@ class Screener::Visit {
   std::uint64_t fingerprint_ = 0;
 };
 
-Result Screener::screen(const Entrant& variant, std::optional<double> best_s) {
+Result Screener::screen(const Entrant& variant, std::optional<double> best_s, double limit_s) {
   const LoggedStep step("screening a variant");
   Result result = blank_result(prepared_.spec(), variant);
   result.inputs = prepared_.input_records();
@@ -112,10 +102,10 @@ Result Screener::screen(const Entrant& variant, std::optional<double> best_s) {
   };
   const bool is_on_cpu = variant.implementation->device == "cpu";
   Outcome outcome =
-      visit(variant, best_s, sample_under(is_on_cpu ? ClockMode::plain : ClockMode::held));
+      visit(variant, limit_s, sample_under(is_on_cpu ? ClockMode::plain : ClockMode::held));
   if (outcome.status == Status::wrong && !is_on_cpu && was_right_at_first) {
     // Perhaps one of its streams does not wait for the hold.
-    outcome = visit(variant, best_s, sample_under(ClockMode::drained));
+    outcome = visit(variant, limit_s, sample_under(ClockMode::drained));
   }
   result.status = outcome.status;
   result.message = outcome.message;
@@ -131,19 +121,14 @@ Result Screener::screen(const Entrant& variant, std::optional<double> best_s) {
 }
 
 Outcome Screener::verify(const Entrant& variant) {
-  return visit(variant, std::nullopt, [](Visit& /*calls*/) {});
+  return visit(variant, prepared_.spec().settings.timeout_s, [](Visit& /*calls*/) {});
 }
 
-bool Screener::works_promptly(const Entrant& variant) {
-  return visit(variant, 0, [](Visit& /*calls*/) {}).status == Status::ok;
-}
-
-Outcome Screener::visit(const Entrant& variant, std::optional<double> best_s,
+Outcome Screener::visit(const Entrant& variant, double limit_s,
                         const std::function<void(Visit&)>& rest) {
   const Implementation& implementation = *variant.implementation;
   Settings settings = prepared_.spec().settings;
-  const bool is_impatient = best_s && patience_s(implementation, *best_s) < settings.timeout_s;
-  if (is_impatient) settings.timeout_s = patience_s(implementation, *best_s);
+  settings.timeout_s = limit_s;
   Problem problem = prepared_.problem();
   if (worker_) {
     problem.binary = implementation.binary;
@@ -165,10 +150,6 @@ Outcome Screener::visit(const Entrant& variant, std::optional<double> best_s,
     worker_->require_no_damage();
     worker_->release();
   });
-  if (outcome.status == Status::timeout && is_impatient) {
-    outcome.message = fmt::format("was stopped after {}, where the best variant takes {}",
-                                  seconds_text(settings.timeout_s), seconds_text(*best_s));
-  }
   const bool is_broken = outcome.status == Status::crashed || outcome.status == Status::timeout;
   if (is_broken || implementation.device == "cpu") worker_.reset();
   if (worker_) worker_->pause();

@@ -17,20 +17,18 @@ class Screener {
  public:
   explicit Screener(PreparedCase& prepared) : prepared_(prepared) {}
 
-  /// A variant that is clearly slower than `best_s` gets few samples.
-  Result screen(const Entrant& variant, std::optional<double> best_s);
+  /// A variant that is clearly slower than `best_s` gets few samples. `limit_s` takes the place of
+  /// `--timeout`.
+  Result screen(const Entrant& variant, std::optional<double> best_s, double limit_s);
 
   /// One call, to see whether it is right.
   Outcome verify(const Entrant& variant);
-  /// The same, with no more patience than for the rival of a very fast variant.
-  bool works_promptly(const Entrant& variant);
 
  private:
   class Visit;
 
   /// Sets the variant up, checks its first call, and does the rest.
-  Outcome visit(const Entrant& variant, std::optional<double> best_s,
-                const std::function<void(Visit&)>& rest);
+  Outcome visit(const Entrant& variant, double limit_s, const std::function<void(Visit&)>& rest);
 
   PreparedCase& prepared_;
   std::unique_ptr<Worker> worker_;

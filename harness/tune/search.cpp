@@ -100,22 +100,20 @@ class Search {
     double seconds;
   };
 
-  /// Of trials that are in order. How slow a loser is says little about where the winner is, so the
-  /// scale is logarithmic, and ends where the slowest fifth begins.
+  /// Of trials that are in order. How slow a loser is says little about where the winner is, so a
+  /// cost is the root of a rank, which spreads the front and packs the back. Failures share the last.
   static std::vector<double> costs_of(std::span<const Trial> trials) {
-    constexpr double kTickS = 1e-9;
     const auto right = std::ranges::find(trials, kFailed, &Trial::seconds) - trials.begin();
-    const double limit_s = trials[right * 4 / 5].seconds * (right < std::ssize(trials) ? 1.1 : 1);
-    std::vector<double> costs;
-    for (const Trial& trial : trials) {
-      costs.push_back(std::log(std::min(trial.seconds, limit_s) + kTickS));
+    std::vector<double> costs(trials.size());
+    for (std::ptrdiff_t rank = 0; rank < std::ssize(costs); ++rank) {
+      costs[rank] = std::sqrt(static_cast<double>(std::min(rank, right) + 1));
     }
     const double count = static_cast<double>(costs.size());
     const double mean = std::accumulate(costs.begin(), costs.end(), 0.0) / count;
     for (double& cost : costs) cost -= mean;
     const double spread =
-        std::sqrt(std::inner_product(costs.begin(), costs.end(), costs.begin(), kTickS) / count);
-    for (double& cost : costs) cost /= spread;
+        std::sqrt(std::inner_product(costs.begin(), costs.end(), costs.begin(), 0.0) / count);
+    for (double& cost : costs) cost = spread > 0 ? cost / spread : 0;
     return costs;
   }
 
@@ -150,7 +148,7 @@ void search(std::span<const KnobPoint> points, const SearchPlan& plan, const Eva
   if (points.empty()) return;
   const std::size_t total = std::min(plan.evaluations.value_or(points.size()), points.size());
   const bool is_whole = plan.evaluations >= points.size();
-  const std::size_t starts = is_whole ? total : std::clamp(total / 3, std::size_t{1}, kMostStarts);
+  const std::size_t starts = is_whole ? total : std::clamp(total / 4, std::size_t{1}, kMostStarts);
   Search state(points, plan.seed);
   bool goes_on = state.take_step(state.random(starts), evaluate);
   while (goes_on && state.tried() < total) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "harness/core/host.hpp"
@@ -45,6 +46,11 @@ bool is_same_trial(const Result& earlier, const Result& now) {
          earlier.cache == now.cache && std::ranges::all_of(now.build, is_unchanged);
 }
 
+/// Python may compile in its first call.
+double least_patience_s(const Variant& variant) {
+  return variant.implementation.binary.empty() ? 60 : 5;
+}
+
 class Tuning {
  public:
   Tuning(CaseRunner& runner, const Entrant& entrant, const Subject& subject, const Budget& budget,
@@ -60,6 +66,7 @@ class Tuning {
   std::size_t run() {
     screener_.emplace(runner_.prepared());
     search(subject_.points, plan_, [&](auto positions) { return evaluate(positions); });
+    for (Variant* variant : overdue_) record(*variant, screen(*variant, patience_s(*variant)));
     screener_.reset();
 
     std::vector<Variant*> ranking;
@@ -67,7 +74,7 @@ class Tuning {
       if (variant.result.status == Status::ok) ranking.push_back(&variant);
     }
     std::ranges::stable_sort(ranking, {}, [](const Variant* one) { return one->result.median_s; });
-    hold_finals(runner_.prepared(), ranking,
+    hold_finals(runner_.prepared(), ranking, subject_.usual,
                 {[&](const std::string& doing) { show(doing); }, listener_.on_revision});
     return resumed_;
   }
@@ -79,28 +86,13 @@ class Tuning {
     std::vector<Score> scores;
     while (!positions.empty() && !is_over()) {
       const std::size_t count = std::min(at_once, positions.size());
-      std::vector<Variant> built = build(positions.first(count));
-      std::vector<Score> theirs(count);
-      const std::size_t first = pacesetter(built);
-      for (std::size_t turn = 0; turn < count; ++turn) {
-        if (is_over()) return scores;
-        const std::size_t index = (first + turn) % count;
-        theirs[index] = try_out(variants_.emplace_back(std::move(built[index])));
+      for (Variant& variant : build(positions.first(count))) {
+        if (is_over()) break;
+        scores.push_back(try_out(variants_.emplace_back(std::move(variant))));
       }
-      scores.insert(scores.end(), theirs.begin(), theirs.end());
       positions = positions.subspan(count);
     }
     return scores;
-  }
-
-  /// Which to time first. Until there is a time to go by, one that hangs costs a whole `--timeout`.
-  std::size_t pacesetter(std::span<const Variant> built) {
-    if (best_s_) return 0;
-    const auto found = std::ranges::find_if(built, [&](const Variant& variant) {
-      return variant.result.status == Status::ok &&
-             screener_->works_promptly(entrant_for(variant.implementation, entrant_));
-    });
-    return static_cast<std::size_t>(found - built.begin());
   }
 
   /// A variant that cannot be built comes with the reason in its result.
@@ -127,15 +119,21 @@ class Tuning {
     show(fmt::format("variant {} of {}{}", variants_.size(), total,
                      best_s_ ? ", best " + seconds_text(*best_s_) : ""));
     variant.entrant = entrant_for(variant.implementation, entrant_);
-    Result& result = variant.result = result_of(variant);
-    result.placing = Placing::tried;
-    listener_.on_result(result);
-    is_unavailable_ = result.status == Status::unavailable && !best_s_;
-    if (result.median_s) best_s_ = std::min(*result.median_s, best_s_.value_or(*result.median_s));
-    return result.median_s;
+    if (const std::optional<Result> known = known_result(variant)) return record(variant, *known);
+    if (best_s_) return record(variant, screen(variant, patience_s(variant)));
+
+    // With no time to go by, a hang looks like a long call. Rather than spend a whole --timeout on
+    // it, come back later, and give the next variant twice as long.
+    const double limit_s = std::min(
+        std::ldexp(least_patience_s(variant), static_cast<int>(overdue_.size())), timeout_s());
+    const Result result = screen(variant, limit_s);
+    if (result.status != Status::timeout || limit_s == timeout_s()) return record(variant, result);
+    overdue_.push_back(&variant);
+    return std::nullopt;
   }
 
-  Result result_of(const Variant& variant) {
+  /// For a variant that could not be built, or that an interrupted search has tried.
+  std::optional<Result> known_result(const Variant& variant) {
     Result blank = blank_result(runner_.spec(), variant.entrant);
     blank.inputs = runner_.prepared().input_records();
     if (variant.result.status != Status::ok) {
@@ -145,9 +143,36 @@ class Tuning {
     }
     const auto known = std::ranges::find_if(
         earlier_, [&](const Result& earlier) { return is_same_trial(earlier, blank); });
-    if (known == earlier_.end()) return screener_->screen(variant.entrant, best_s_);
+    if (known == earlier_.end()) return std::nullopt;
     ++resumed_;
     return *known;
+  }
+
+  Result screen(const Variant& variant, double limit_s) {
+    Result result = screener_->screen(variant.entrant, best_s_, limit_s);
+    if (result.status == Status::timeout && best_s_ && limit_s < timeout_s()) {
+      result.message = fmt::format("was stopped after {}, where the best variant takes {}",
+                                   seconds_text(limit_s), seconds_text(*best_s_));
+    }
+    return result;
+  }
+
+  Score record(Variant& variant, Result result) {
+    result.placing = Placing::tried;
+    listener_.on_result(result);
+    is_unavailable_ = result.status == Status::unavailable && !best_s_;
+    if (result.median_s) best_s_ = std::min(*result.median_s, best_s_.value_or(*result.median_s));
+    variant.result = std::move(result);
+    return variant.result.median_s;
+  }
+
+  double timeout_s() const { return runner_.spec().settings.timeout_s; }
+
+  /// A call that takes this long hangs, as far as a search is concerned.
+  double patience_s(const Variant& variant) const {
+    constexpr double kTimesTheBest = 100;
+    if (!best_s_) return timeout_s();
+    return std::min(std::max(least_patience_s(variant), kTimesTheBest * *best_s_), timeout_s());
   }
 
   /// However short the budget, the search goes on until something works.
@@ -171,6 +196,7 @@ class Tuning {
   std::optional<Progress> progress_;
   std::optional<Screener> screener_;
   std::deque<Variant> variants_;
+  std::vector<Variant*> overdue_;
   std::optional<double> best_s_;
   std::size_t resumed_ = 0;
   /// What one variant lacks on this machine, such as a Python package, the others lack too.

@@ -15,6 +15,8 @@ namespace bench::tune {
 struct Subject {
   KnobSpace space;
   std::vector<KnobPoint> points;
+  /// The parameters of the workload's default preset.
+  Params usual;
   /// Is called from several threads at once. Throws UsageError for one that does not compile.
   std::function<Implementation(const Params& knobs)> build;
 };

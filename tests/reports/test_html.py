@@ -115,3 +115,23 @@ def test_presets_have_a_geometric_mean(show, bench):
     page = show()
     assert column(page, "#means", 2) == ["S, M"]
     assert column(page, "#means", 5) == ["1.00×"]
+
+
+def test_a_search_shows_time_against_each_knob_and_its_failures(show, database):
+    def variant(tile, order, placing="tried"):
+        return dict(knobs={"TILE": tile, "ORDER": order, "FIXED": 1}, placing=placing)
+
+    database.add_run(
+        ok("mine", 4e-3, **variant(128, "row")),
+        not_ok("mine", "wrong", AWKWARD, **variant(64, "col")),
+        ok("mine", 1.01e-3, **variant(8, "col", "best")),
+        ok("mine", 1e-3, **variant(8, "row", "tied")),
+    )
+    page = show()
+    assert "Best: TILE=8 ORDER=col FIXED=1, at 1.01 ms, tied with 1" in page.inner_text("#tuning")
+    assert page.locator("#tuning figure h3").all_inner_texts() == ["TILE", "ORDER"]
+    tiles = page.locator("#tuning figure").first
+    assert tiles.locator(".tick.middle").all_text_contents() == ["8", "64", "128"]
+    assert (tiles.locator(".dot").count(), tiles.locator(".marker").count()) == (2, 1)
+    assert column(page, "#tuning", 4) == ["wrong"]
+    assert "The result is right" in page.inner_text("#state")

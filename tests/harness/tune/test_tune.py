@@ -11,6 +11,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 SPINNER = Path(__file__).with_name("spinner.c")
@@ -22,13 +23,23 @@ def words(*knobs, plugin=SPINNER):
     return ("tune", "elementwise", "--plugin", plugin, *CASE, *pairs, "--json")
 
 
+@pytest.fixture
+def files(tmp_path):
+    """With the user's own data the winner's check has no other cases, and so is quick."""
+    names = ("xx", "yy", "xy")
+    for name, values in zip(names, np.random.default_rng(0).random((3, 8, 8), "f4"), strict=True):
+        np.save(tmp_path / name, values)
+    return [word for name in names for word in ("--input", f"{name}={name}.npy")]
+
+
 def by_knob(done, name):
     return {result["knobs"][name]: result for result in done.json["results"]}
 
 
-def test_the_fastest_allowed_variant_wins_and_can_be_repeated(bench):
+def test_the_fastest_allowed_variant_wins_and_can_be_repeated(bench, files):
     (bench.folder / "out").mkdir()
-    done = bench(*words("COST=12,1,3,24"), "--where", "2 < COST < cols * 2", "-o", "out/best.json")
+    where = ("--where", "2 < COST < cols * 2")
+    done = bench(*words("COST=12,1,3,24"), *where, *files, "-o", "out/best.json")
     (best,) = done.json["best"]
     assert (best["knobs"], best["impl"], best["placing"]) == ({"COST": 3}, "spinner", "best")
     assert best["calls"] > 3 and best["median_s"] >= 0.003
@@ -38,6 +49,7 @@ def test_the_fastest_allowed_variant_wins_and_can_be_repeated(bench):
     for again in (shlex.split(best["command"])[2:], ["--config", "out/best.json"]):
         (result,) = bench.once(*again).json["results"]
         assert (result["knobs"], result["params"]) == (best["knobs"], best["params"])
+        assert result["inputs"]["xx"]["hash"] == best["inputs"]["xx"]["hash"]
         assert result["median_s"] >= 0.003 and result["placing"] is None
 
     stored = bench("report", "--run", 1, "--json").json
@@ -78,7 +90,7 @@ def test_without_a_right_variant_there_is_no_winner(bench):
     assert "cannot be negative" in bench(*words("COST=-1,-2"), code=2).err
 
 
-def test_equal_variants_tie_and_none_is_timed_beside_a_compiler(bench):
+def test_equal_variants_tie_and_none_is_timed_beside_a_compiler(bench, files):
     compiler = bench.folder / "slow-cc"
     compiler.write_text(
         '#!/bin/sh\nmkdir -p compiling; touch compiling/$$; sleep 0.05; cc "$@"; code=$?\n'
@@ -86,7 +98,7 @@ def test_equal_variants_tie_and_none_is_timed_beside_a_compiler(bench):
     )
     compiler.chmod(0o755)
     where = ("--where", "TYPO == 0 or COST == 2", "--compiler", compiler, "--threshold", "30%")
-    done = bench(*words("COST=2,9,10,11,12,13,14,15,16", "TYPO=0,1"), *where)
+    done = bench(*words("COST=2,9,10,11,12,13,14,15,16", "TYPO=0,1"), *where, *files)
     assert {result["status"] for result in done.json["results"]} == {"ok"}
     placed = [(r["knobs"]["COST"], r["placing"]) for r in done.json["results"]]
     assert [pair for pair in placed if pair[1] != "tried"] == [(2, "best"), (2, "tied")]
@@ -105,7 +117,7 @@ def setup(shapes, params):
     assert type(params["scale"]) is float
 
 def run(inputs, outputs, params):
-    end = time.perf_counter() + params["cost"] * (outputs["out"].size == params["size"]) / 1000
+    end = time.perf_counter() + params["cost"] / 1000
     xx, yy, xy = inputs["xx"], inputs["yy"], inputs["xy"]
     outputs["out"][...] = (xx + yy - np.hypot(xx - yy, 2 * xy)) / 2
     while time.perf_counter() < end:
@@ -113,25 +125,23 @@ def run(inputs, outputs, params):
 """
 
 
-def test_a_configs_knobs_reach_python_and_each_case_has_its_winner(bench):
+def test_a_configs_knobs_reach_python(bench, files):
     (bench.folder / "mine.py").write_text(PYTHON)
     knobs = {"cost": [9, 2], "size": [64, 128], "name": "a,b", "scale": 2.0, "on": True}
     entry = {"file": "mine.py", "knob": knobs, "where": ["size == rows * cols", "name == 'a,b'"]}
     config = {"workload": "elementwise", "implementations": {"mine": entry}}
     (bench.folder / "c.json").write_text(json.dumps(config))
-    done = bench("tune", "c.json", *CASE[2:], "--sweep", "rows=8,16", "--json")
-    assert [(best["params"]["rows"], best["knobs"]) for best in done.json["best"]] == [
-        (rows, knobs | {"cost": 2, "size": 8 * rows}) for rows in (8, 16)
-    ]
-    assert len(done.json["results"]) == 4
-    bench.once(*shlex.split(done.json["best"][0]["command"])[2:])
+    done = bench("tune", "c.json", *files, "--json")
+    (best,) = done.json["best"]
+    assert best["knobs"] == knobs | {"cost": 2, "size": 64} and len(done.json["results"]) == 2
+    bench.once(*shlex.split(best["command"])[2:])
     first = bench.once("c.json", *CASE, "--impl", "mine", "--knob", "size=1").results["mine"]
     assert first["knobs"] == knobs | {"cost": 9, "size": 1}
 
 
-def test_an_interrupted_search_resumes_unless_its_source_changed(bench):
+def test_an_interrupted_search_resumes_unless_its_source_changed(bench, files):
     source = Path(shutil.copy(SPINNER, bench.folder))
-    search = (*words("COST=1,20,21,22,23,24,25,26", plugin=source), "--evaluations", 6)
+    search = (*words("COST=1,10,15,22,33,50,75,110", plugin=source), *files, "--evaluations", 6)
 
     def interrupt(run):
         process = bench.start(*search, stdout=subprocess.DEVNULL)
@@ -153,13 +163,30 @@ def test_an_interrupted_search_resumes_unless_its_source_changed(bench):
     assert not before.items() & changed.items()
     done = bench(*search)
     assert "resumed" in done.err and len(done.json["results"]) == 6
-    unmeasured = {r["knobs"]["COST"]: r["median_s"] for r in done.json["results"] if not r["calls"]}
-    assert unmeasured.items() & changed.items() or changed.keys().isdisjoint(unmeasured)
+    # Finalists are measured afresh.
+    screened = {r["knobs"]["COST"]: r["median_s"] for r in done.json["results"] if not r["calls"]}
+    assert all(screened[cost] == changed[cost] for cost in screened.keys() & changed.keys())
+    assert screened.keys() & changed.keys()
     assert "resumed" not in bench(*search, "--evaluations", 1).err
 
 
-def test_a_budget_of_time_ends_the_search(bench):
-    assert len(bench(*words("COST=1,2,3"), "--budget", 0).json["results"]) == 1
+def test_a_budget_of_time_ends_the_search(bench, files):
+    assert len(bench(*words("COST=1,2,3"), *files, "--budget", 0).json["results"]) == 1
+
+
+def test_a_hang_does_not_cost_the_whole_timeout(bench, files):
+    # The default seed tries it first, when there is no time to go by.
+    done = bench(*words("MOOD=fine,hang"), *files, timeout=200)
+    assert "where the best variant takes" in by_knob(done, "MOOD")["hang"]["message"]
+
+
+def test_each_case_has_its_winner(bench, files):
+    suite = {"cases": [{"workload": "elementwise", "preset": preset} for preset in "SM"]}
+    for case, costs in zip(suite["cases"], ([9, 2], [3, 12]), strict=True):
+        case |= {"plugin": str(SPINNER), "knob": {"COST": costs}}
+    (bench.folder / "suite.json").write_text(json.dumps(suite))
+    best = bench("tune", "suite.json", *files, "--json").json["best"]
+    assert [(one["preset"], one["knobs"]["COST"]) for one in best] == [("S", 2), ("M", 3)]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +202,7 @@ def test_a_budget_of_time_ends_the_search(bench):
         ((*words("COST=1"), "--where", "COST > 1"), "no values of its knobs satisfy COST > 1"),
         ((*words("COST=1"), "--evaluations", 0), "at least 1"),
         ((*words("COST=1"), "-o", SPINNER), "would overwrite"),
-        (words(*(f"K{n}=0,1,2,3" for n in range(11))), "more than a million"),
+        (words(*(f"K{n}=0,1,2,3" for n in range(10))), "more than a million"),
         (("run", "--plugin", SPINNER, "--knob", "COST=1,2"), "`bench tune` searches them"),
         (("run", "elementwise", "--knob", "COST=1"), "none is selected"),
     ],
