@@ -29,12 +29,12 @@ Extensions extensions_for(const Toolchain& toolchain, const Selection& command_l
   Settings settings;
   settings.device = command_line.device.value_or(settings.device);
   settings.timeout_s = command_line.timeout_s.value_or(settings.timeout_s);
-  const LoadPlugin load = [=](const std::string& source, const CompilerFlags& flags) {
+  const LoadPlugin load = [=](const std::string& source, const BuildOptions& flags) {
     return load_plugin(source, flags, toolchain, settings);
   };
   const auto add_workload = [load](const JsonNode& config) {
     add_config_workload(config, [&](const std::filesystem::path& source) {
-      CompilerFlags flags = read_flags(config);
+      BuildOptions flags = read_flags(config);
       flags.knobs = {};  // The right answer does not depend on them.
       return only_kernel(load(source, flags), source);
     });

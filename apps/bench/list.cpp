@@ -149,7 +149,7 @@ class ListCommand final : public Command {
       if (dynamic_cast<const Unavailable*>(&cause) == nullptr) exit = Exit::usage;
     };
     Catalog& catalog = cases_.catalog();
-    const CompilerFlags flags = catalog.first_flags(cases_.workloads);
+    const BuildOptions flags = catalog.first_flags(cases_.workloads);
     std::vector<const Workload*> chosen;
     chosen.reserve(cases_.workloads.size());
     for (const std::string& name : cases_.workloads) chosen.push_back(&registry().workload(name));

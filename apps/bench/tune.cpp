@@ -155,10 +155,11 @@ class TuneCommand final : public Command {
   Result tune_entrant(CaseRunner& runner, const Entrant& entrant, Recording& recording) {
     const Case& which = runner.spec();
     const Plugins::Tunable& plugin = *tunable(entrant);
-    const tune::Subject subject{
-        plugin.flags.knobs, tune::points_of(plugin.flags.knobs, which), usual_params(*which.workload), [&](const Params& knobs) {
-          return build_variant(plugin, knobs, cases_.toolchain, which.settings);
-        }};
+    const tune::Subject subject{plugin.flags.knobs, tune::points_of(plugin.flags.knobs, which),
+                                usual_params(*which.workload), [&](const Params& knobs) {
+                                  return build_variant(plugin, knobs, cases_.toolchain,
+                                                       which.settings);
+                                }};
     const std::size_t start = recording.run().results.size();
     const std::size_t resumed =
         tune::tune(runner, entrant, subject, budget_, earlier_,

@@ -55,7 +55,7 @@ Names workloads_meant(Catalog& catalog, const Names& named, const Selection& opt
 
 /// With several workloads an option applies to those that know it, so at least one must.
 void require_known(Catalog& catalog, const Names& workloads, const Selection& options,
-                   const CompilerFlags& flags) {
+                   const BuildOptions& flags) {
   const auto require = [&](const char* kind, const Names& given,
                            Names (*known_to)(const std::string&)) {
     Names known;

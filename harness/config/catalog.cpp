@@ -106,7 +106,7 @@ std::vector<fs::path> Catalog::files_named(const std::string& argument) const {
   return files;
 }
 
-WorkloadConfig Catalog::read_workload_config(const JsonNode& root, const CompilerFlags& of_case) {
+WorkloadConfig Catalog::read_workload_config(const JsonNode& root, const BuildOptions& of_case) {
   std::vector<std::string> keys{"$schema", "workload", "presets", "implementations"};
   if (root.find("outputs")) {
     keys.insert(keys.end(), extensions_.workload_keys.begin(), extensions_.workload_keys.end());
@@ -135,13 +135,13 @@ const WorkloadConfig* Catalog::loaded_from(const fs::path& file) const {
   return found != user_.end() ? &*found : nullptr;
 }
 
-std::string Catalog::load_workload(const fs::path& file, const CompilerFlags& of_case) {
+std::string Catalog::load_workload(const fs::path& file, const BuildOptions& of_case) {
   if (const WorkloadConfig* config = loaded_from(file)) return config->workload;
   return add_config(is_python(file) ? extensions_.add_python_workload(file) : JsonNode::read(file),
                     of_case);
 }
 
-std::string Catalog::add_config(const JsonNode& root, const CompilerFlags& of_case) {
+std::string Catalog::add_config(const JsonNode& root, const BuildOptions& of_case) {
   if (const WorkloadConfig* config = loaded_from(root.file())) return config->workload;
   user_.push_back(read_workload_config(root, of_case));
   user_.back().user_file = root.file();
@@ -239,11 +239,11 @@ Selection Catalog::resolve(const std::string& workload, const std::string& prese
   return selection;
 }
 
-CompilerFlags Catalog::flags_of(const std::string& workload, const Selection& asked) {
+BuildOptions Catalog::flags_of(const std::string& workload, const Selection& asked) {
   return resolve(workload, presets_named(workload, asked.preset).front()).flags + asked.case_flags;
 }
 
-CompilerFlags Catalog::first_flags(const std::vector<std::string>& workloads) {
+BuildOptions Catalog::first_flags(const std::vector<std::string>& workloads) {
   const auto is_meant = [&](const std::string& name) {
     return workloads.empty() || has(workloads, name);
   };

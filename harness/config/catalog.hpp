@@ -78,10 +78,10 @@ class Catalog {
   Selection resolve(const std::string& workload, const std::string& preset);
 
   Plugins& plugins() { return plugins_; }
-  CompilerFlags flags_of(const std::string& workload, const Selection& asked);
+  BuildOptions flags_of(const std::string& workload, const Selection& asked);
   /// The flags of the first case of these workloads, or of any if there are none. A plug-in has to
   /// be compiled before it can say which workload it is for.
-  CompilerFlags first_flags(const std::vector<std::string>& workloads);
+  BuildOptions first_flags(const std::vector<std::string>& workloads);
   const Extensions& extensions() const { return extensions_; }
 
   /// For a plug-in that the cases are compared with. It is in none, but any source may give it a
@@ -90,11 +90,11 @@ class Catalog {
   const std::vector<std::string>& other_side_names() const { return other_side_names_; }
 
  private:
-  WorkloadConfig read_workload_config(const JsonNode& root, const CompilerFlags& of_case = {});
+  WorkloadConfig read_workload_config(const JsonNode& root, const BuildOptions& of_case = {});
   const WorkloadConfig* loaded_from(const std::filesystem::path& file) const;
   /// Both give the workload's name.
-  std::string add_config(const JsonNode& root, const CompilerFlags& of_case);
-  std::string load_workload(const std::filesystem::path& file, const CompilerFlags& of_case = {});
+  std::string add_config(const JsonNode& root, const BuildOptions& of_case);
+  std::string load_workload(const std::filesystem::path& file, const BuildOptions& of_case = {});
   void load_suite(const JsonNode& root);
   std::vector<const WorkloadConfig*> configs_of(const std::string& workload);
 

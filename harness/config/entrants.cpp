@@ -68,7 +68,7 @@ void require_plugin_of(const std::vector<std::string>& workloads, const Implemen
 std::vector<Entrant> choose_entrants(Catalog& catalog, const std::string& workload,
                                      const Selection& selection, Demand demand) {
   Plugins& plugins = catalog.plugins();
-  const CompilerFlags flags = selection.flags + selection.case_flags;
+  const BuildOptions flags = selection.flags + selection.case_flags;
   std::map<const Implementation*, std::string> sources;
   for (const auto* list : {&selection.plugins, &selection.known_plugins}) {
     for (const std::string& source : *list) {

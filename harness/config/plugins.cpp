@@ -28,7 +28,7 @@ std::string key_of(const std::string& source) {
 }
 
 /// Those that the compiler of this source takes.
-CompilerFlags flags_for(const std::string& source, const CompilerFlags& flags) {
+BuildOptions flags_for(const std::string& source, const BuildOptions& flags) {
   const fs::path kind = PluginSource::parse(source).file.extension();
   return {kind == ".c" || kind == ".cpp" ? flags.compiler : "", kind == ".cu" ? flags.nvcc : "",
           kind == ".so" ? KnobSpace() : flags.knobs, flags.launch};
@@ -77,7 +77,7 @@ bool implements(const Implementation& plugin, const std::string& workload) {
 }
 
 const std::vector<Implementation>& Plugins::kernels_in(const std::string& source,
-                                                       const CompilerFlags& flags) {
+                                                       const BuildOptions& flags) {
   const auto found = std::ranges::find_if(loaded_, [key = key_of(source)](const Loaded& loaded) {
     return loaded.key == key && !loaded.flags.launch;
   });
@@ -96,7 +96,7 @@ std::optional<Plugins::Making> Plugins::making_of(const Implementation& built) c
 
 std::vector<const Implementation*> Plugins::add(const std::string& source,
                                                 const std::string& workload,
-                                                const CompilerFlags& flags) {
+                                                const BuildOptions& flags) {
   std::vector<const Implementation*> added;
   for (Implementation kernel : kernels_in(source, flags)) {
     if (!implements(kernel, workload)) continue;
@@ -117,7 +117,7 @@ std::vector<const Implementation*> Plugins::add(const std::string& source,
 }
 
 void Plugins::add_members(const JsonNode& config, const std::string& workload,
-                          const CompilerFlags& of_case) {
+                          const BuildOptions& of_case) {
   const std::optional<JsonNode> entries = config.find("implementations");
   if (!entries) return;
   for (const auto& [name, entry] : entries->members()) {
@@ -128,25 +128,25 @@ void Plugins::add_members(const JsonNode& config, const std::string& workload,
 /// The knobs of a case or the command line may be meant for another member, and break this one. So
 /// it gets them only once it is selected, unless it cannot do without.
 const std::vector<Implementation>& Plugins::load_member(const std::string& source,
-                                                        const CompilerFlags& own,
-                                                        CompilerFlags of_case) {
+                                                        const BuildOptions& own,
+                                                        BuildOptions of_case) {
   const KnobSpace more = std::exchange(of_case.knobs, {}) + asked_.knobs;
   try {
     return load(source, own + of_case);
   } catch (const UsageError&) {
     if (more.values.empty()) throw;
-    return load(source, own + of_case + CompilerFlags{.knobs = more});
+    return load(source, own + of_case + BuildOptions{.knobs = more});
   }
 }
 
 void Plugins::add_member(const std::string& name, const JsonNode& entry,
-                         const std::string& workload, const CompilerFlags& of_config,
-                         const CompilerFlags& of_case) {
+                         const std::string& workload, const BuildOptions& of_config,
+                         const BuildOptions& of_case) {
   entry.blame([&] { require_impl_name(name); });
   if (has({"cpu", "cuda", "peers"}, name)) {
     throw entry.error("to --impl, '" + name + "' means a group; choose another name");
   }
-  CompilerFlags own_flags;
+  BuildOptions own_flags;
   if (entry.is_object()) {
     Names keys = flag_keys();
     keys.emplace_back("file");
@@ -176,11 +176,11 @@ void Plugins::add_member(const std::string& name, const JsonNode& entry,
 }
 
 const Implementation* Plugins::built_with(const Implementation* registered,
-                                          const CompilerFlags& of_configs,
-                                          const CompilerFlags& of_case) {
+                                          const BuildOptions& of_configs,
+                                          const BuildOptions& of_case) {
   const auto recipe = std::ranges::find(recipes_, registered, &Recipe::registered);
   if (recipe == recipes_.end()) return registered;
-  const CompilerFlags flags = flags_for(recipe->source, of_configs + recipe->own_flags + of_case);
+  const BuildOptions flags = flags_for(recipe->source, of_configs + recipe->own_flags + of_case);
   const bool has_knobs = !flags.knobs.values.empty();
   const bool is_python = PluginSource::parse(recipe->source).file.extension() == ".py";
   const bool is_stand_in = registered->binary.empty() && !is_python;
@@ -215,9 +215,9 @@ const Plugins::Tunable* Plugins::tunable(const Implementation* built) const {
 }
 
 const std::vector<Implementation>& Plugins::load(const std::string& source,
-                                                 const CompilerFlags& flags) {
+                                                 const BuildOptions& flags) {
   const std::string key = key_of(source);
-  const CompilerFlags taken = flags_for(source, flags);
+  const BuildOptions taken = flags_for(source, flags);
   for (const Loaded& loaded : loaded_) {
     if (loaded.key == key && loaded.flags == taken) return loaded.kernels;
   }
@@ -225,7 +225,7 @@ const std::vector<Implementation>& Plugins::load(const std::string& source,
 }
 
 const Implementation& Plugins::enrol(const Implementation& kernel, const std::string& source,
-                                     const CompilerFlags& own_flags) {
+                                     const BuildOptions& own_flags) {
   registry().add(kernel);
   const Implementation& registered = registry().implementation(kernel.workload, kernel.name);
   recipes_.push_back({&registered, source, own_flags,

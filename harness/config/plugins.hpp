@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/config/compiler_flags.hpp"
+#include "harness/config/build_options.hpp"
 #include "harness/core/implementation.hpp"
 
 namespace bench {
@@ -41,7 +41,7 @@ bool implements(const Implementation& plugin, const std::string& workload);
 
 /// Gives an implementation for each kernel of a source. Throws UsageError or Unavailable.
 using LoadPlugin =
-    std::function<std::vector<Implementation>(const std::string& source, const CompilerFlags&)>;
+    std::function<std::vector<Implementation>(const std::string& source, const BuildOptions&)>;
 
 /// Loads each source once for each set of flags. What it hands out stays valid.
 class Plugins {
@@ -50,7 +50,7 @@ class Plugins {
   struct Tunable {
     Implementation loaded;
     std::string source;
-    CompilerFlags flags;
+    BuildOptions flags;
   };
 
   /// A source may need the command line's `knobs` to compile at all.
@@ -59,12 +59,12 @@ class Plugins {
 
   /// Without registering them. `flags` matter only if the source has never been loaded.
   const std::vector<Implementation>& kernels_in(const std::string& source,
-                                                const CompilerFlags& flags);
+                                                const BuildOptions& flags);
 
   /// What a plug-in was loaded from.
   struct Making {
     std::filesystem::path file;
-    CompilerFlags flags;
+    BuildOptions flags;
 
     bool operator==(const Making&) const = default;
   };
@@ -72,16 +72,16 @@ class Plugins {
 
   /// Registers those kernels, if they implement `workload`.
   std::vector<const Implementation*> add(const std::string& source, const std::string& workload,
-                                         const CompilerFlags& flags);
+                                         const BuildOptions& flags);
 
   /// Registers a config's "implementations", which run by default, as built-ins do.
   void add_members(const JsonNode& config, const std::string& workload,
-                   const CompilerFlags& of_case);
+                   const BuildOptions& of_case);
 
   /// A registered implementation as one case wants it compiled. The flags of its own entry in a
   /// config come between those of the configs and those of the case.
-  const Implementation* built_with(const Implementation* registered,
-                                   const CompilerFlags& of_configs, const CompilerFlags& of_case);
+  const Implementation* built_with(const Implementation* registered, const BuildOptions& of_configs,
+                                   const BuildOptions& of_case);
 
   /// For what `built_with` gave. Null if it has no knobs.
   const Tunable* tunable(const Implementation* built) const;
@@ -89,27 +89,27 @@ class Plugins {
  private:
   struct Loaded {
     std::string key;
-    CompilerFlags flags;
+    BuildOptions flags;
     std::vector<Implementation> kernels;
   };
   /// How a registered implementation is made.
   struct Recipe {
     const Implementation* registered;
     std::string source;
-    CompilerFlags own_flags;
+    BuildOptions own_flags;
     std::string key;
   };
 
-  const std::vector<Implementation>& load(const std::string& source, const CompilerFlags& flags);
-  const std::vector<Implementation>& load_member(const std::string& source,
-                                                 const CompilerFlags& own, CompilerFlags of_case);
+  const std::vector<Implementation>& load(const std::string& source, const BuildOptions& flags);
+  const std::vector<Implementation>& load_member(const std::string& source, const BuildOptions& own,
+                                                 BuildOptions of_case);
   void add_member(const std::string& name, const JsonNode& entry, const std::string& workload,
-                  const CompilerFlags& of_config, const CompilerFlags& of_case);
+                  const BuildOptions& of_config, const BuildOptions& of_case);
   const Implementation& enrol(const Implementation& kernel, const std::string& source,
-                              const CompilerFlags& own_flags);
+                              const BuildOptions& own_flags);
 
   LoadPlugin load_;
-  CompilerFlags asked_;
+  BuildOptions asked_;
   std::deque<Loaded> loaded_;
   std::vector<Recipe> recipes_;
   std::deque<Tunable> variants_;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/config/compiler_flags.hpp"
+#include "harness/config/build_options.hpp"
 #include "harness/config/json_node.hpp"
 #include "harness/core/cache.hpp"
 #include "harness/core/workload.hpp"
@@ -26,8 +26,8 @@ struct Selection {
   std::vector<DType> precisions;
   /// From configs and their presets, and from a suite's case or `--knob`. Later sources add to
   /// these.
-  CompilerFlags flags;
-  CompilerFlags case_flags;
+  BuildOptions flags;
+  BuildOptions case_flags;
   /// One value from `set`, or several from `sweep`. `threads` is here too.
   Named<std::vector<std::string>> values;
   Named<std::string> inputs;

@@ -7,7 +7,7 @@ Extensions moving_extensions(const GateRequest& request, const MovePath& move) {
   toolchain.flags = with_paths_moved(toolchain.flags, move);
   Extensions extensions = request.extensions_for(toolchain, request.selection);
   extensions.load_plugin = [move, load = extensions.load_plugin](const std::string& source,
-                                                                 const CompilerFlags& flags) {
+                                                                 const BuildOptions& flags) {
     return load(move(source), with_paths_moved(flags, move));
   };
   return extensions;

@@ -84,7 +84,7 @@ class PluginBaseline final : public Baseline {
     }
     const std::filesystem::path file = PluginSource::parse(source).file;
     const OtherTree tree = trees_of(like ? like->file : file, file);
-    const CompilerFlags flags =
+    const BuildOptions flags =
         like && like->file.extension() == file.extension()
             ? like->flags
             : catalog_->first_flags(candidate != nullptr ? Names{candidate->workload} : Names{});

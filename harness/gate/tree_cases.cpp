@@ -123,7 +123,7 @@ TreeEntry entry_of(const Case& which, const Entrant& entrant, Catalog& catalog,
 
   Result made{.knobs = implementation.knobs};
   if (const std::optional<Plugins::Making> making = catalog.plugins().making_of(implementation)) {
-    const CompilerFlags flags = with_paths_moved(
+    const BuildOptions flags = with_paths_moved(
         making->flags, [&](const std::filesystem::path& path) { return tree.from_root(path); });
     made.build.set("flags", flags.compiler + flags.nvcc);
   }

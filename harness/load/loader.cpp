@@ -32,7 +32,7 @@ std::string json_object_of(const Params& knobs) {
 }
 
 std::vector<std::string> kernel_worker_command(const Implementation& kernel,
-                                               const CompilerFlags& flags) {
+                                               const BuildOptions& flags) {
   const KernelLaunch& launch = *flags.launch;
   std::vector<std::string> words{own_executable(), "kernel-worker", kernel.binary};
   const auto add = [&](const std::string& option, const std::vector<std::string>& values) {
@@ -52,7 +52,7 @@ std::vector<std::string> kernel_worker_command(const Implementation& kernel,
 /// Builds the variants of one file.
 class Builder {
  public:
-  Builder(fs::path file, const CompilerFlags& flags, const Toolchain& toolchain, int device)
+  Builder(fs::path file, const BuildOptions& flags, const Toolchain& toolchain, int device)
       : file_(std::move(file)),
         flags_(flags + toolchain.flags),
         toolchain_(toolchain),
@@ -133,7 +133,7 @@ class Builder {
   }
 
   fs::path file_;
-  CompilerFlags flags_;
+  BuildOptions flags_;
   const Toolchain& toolchain_;
   int device_;
 };
@@ -185,7 +185,7 @@ std::vector<std::string> Toolchain::words() const {
   return words;
 }
 
-std::vector<Implementation> load_plugin(const std::string& source, const CompilerFlags& flags,
+std::vector<Implementation> load_plugin(const std::string& source, const BuildOptions& flags,
                                         const Toolchain& toolchain, const Settings& settings) {
   const std::string subject = "plug-in " + source + ": ";
   const Progress progress("loading " + source);

@@ -16,7 +16,7 @@ struct Toolchain {
   std::string compiler;
   std::string nvcc;
   /// These follow the flags of any config, and so override them.
-  CompilerFlags flags;
+  BuildOptions flags;
 
   /// `python`, else $BENCH_PYTHON, else python3.
   std::string interpreter() const;
@@ -30,7 +30,7 @@ struct Toolchain {
 /// That gives one implementation for each kernel, as the first variant that compiles. `settings`
 /// say which GPU to compile for, and how long loading may take. Throws UsageError, or Unavailable
 /// without its compiler or interpreter.
-std::vector<Implementation> load_plugin(const std::string& source, const CompilerFlags& flags,
+std::vector<Implementation> load_plugin(const std::string& source, const BuildOptions& flags,
                                         const Toolchain& toolchain, const Settings& settings);
 
 /// Builds another variant, without running any of it. Several threads may call this at once.

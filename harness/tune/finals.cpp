@@ -62,7 +62,8 @@ struct Finalist {
 
 class Finals {
  public:
-  Finals(PreparedCase& prepared, std::span<Variant* const> ranking, const Params& usual, const FinalsListener& listener)
+  Finals(PreparedCase& prepared, std::span<Variant* const> ranking, const Params& usual,
+         const FinalsListener& listener)
       : prepared_(prepared),
         checked_case_(case_to_check(prepared.spec(), usual)),
         waiting_(ranking.begin(), ranking.end()),
@@ -183,7 +184,8 @@ class Finals {
     const std::optional<Case> which =
         case_with(*base, found.failure->params, found.failure->precision);
     if (which) attempt([&] { pitfalls_.emplace_back(*which); });
-    if (!found.failure->command.empty()) variant.result.command = with_sizes(found.failure->command, found.failure->params);
+    if (!found.failure->command.empty())
+      variant.result.command = with_sizes(found.failure->command, found.failure->params);
     return reject(variant, found.status, failure_text(found.failure->params, found.message));
   }
 
@@ -193,8 +195,9 @@ class Finals {
       const Outcome outcome = pitfall.screener.verify(variant.entrant);
       if (!is_failure(outcome.status)) continue;
       const Case& which = pitfall.prepared.spec();
-      variant.result.command =
-          with_sizes("bench check " + shell_line(words_to_repeat(which, variant.entrant)) + " --alone", which.request.params);
+      variant.result.command = with_sizes(
+          "bench check " + shell_line(words_to_repeat(which, variant.entrant)) + " --alone",
+          which.request.params);
       return reject(variant, outcome.status, failure_text(which.request.params, outcome.message));
     }
     return true;
@@ -204,7 +207,8 @@ class Finals {
   std::string with_sizes(std::string command, const Params& params) const {
     for (const ParamSpec& spec : checked_case_.workload->info().params) {
       const std::string option = " --set " + spec.name + "=";
-      if (!spec.is_size || !params.contains(spec.name) || command.find(option) != std::string::npos) continue;
+      if (!spec.is_size || !params.contains(spec.name) || command.find(option) != std::string::npos)
+        continue;
       command += option + to_string(params.at(spec.name));
     }
     return command;

@@ -101,7 +101,8 @@ class Search {
   };
 
   /// Of trials that are in order. How slow a loser is says little about where the winner is, so a
-  /// cost is the root of a rank, which spreads the front and packs the back. Failures share the last.
+  /// cost is the root of a rank, which spreads the front and packs the back. Failures share the
+  /// last.
   static std::vector<double> costs_of(std::span<const Trial> trials) {
     const auto right = std::ranges::find(trials, kFailed, &Trial::seconds) - trials.begin();
     std::vector<double> costs(trials.size());

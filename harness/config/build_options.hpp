@@ -11,9 +11,10 @@
 
 namespace bench {
 
-/// What the user adds to bench's own flags. Each is a line of words, in which double quotes keep
-/// spaces. Flags from several places are joined, and compilers let the later one win.
-struct CompilerFlags {
+/// The user's say in how a file becomes an implementation. Those from several places add up.
+struct BuildOptions {
+  /// Lines of words that follow bench's own flags, in which double quotes keep spaces. Compilers
+  /// let the later of two flags win.
   std::string compiler;
   std::string nvcc;
   /// A plug-in is loaded as the first of these variants that compiles.
@@ -24,20 +25,20 @@ struct CompilerFlags {
   /// The two lines, as options of the command line.
   std::vector<std::string> words() const;
 
-  CompilerFlags operator+(const CompilerFlags& later) const;
-  bool operator==(const CompilerFlags&) const = default;
+  BuildOptions operator+(const BuildOptions& later) const;
+  bool operator==(const BuildOptions&) const = default;
 };
 
 /// "compiler-flags", "nvcc-flags", "knob" and "where".
 std::vector<std::string> flag_keys();
 
 /// Those members of an object. Relative paths in them start at the config's folder.
-CompilerFlags read_flags(const JsonNode& object);
+BuildOptions read_flags(const JsonNode& object);
 
 /// Takes an absolute path.
 using MovePath = std::function<std::filesystem::path(const std::filesystem::path&)>;
 
 /// Relative paths start at the working directory.
-CompilerFlags with_paths_moved(CompilerFlags flags, const MovePath& move);
+BuildOptions with_paths_moved(BuildOptions flags, const MovePath& move);
 
 }  // namespace bench

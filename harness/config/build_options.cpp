@@ -1,4 +1,4 @@
-#include "harness/config/compiler_flags.hpp"
+#include "harness/config/build_options.hpp"
 
 #include <algorithm>
 #include <array>
@@ -85,28 +85,28 @@ std::string joined_lines(const std::string& first, const std::string& second) {
 
 }  // namespace
 
-CompilerFlags with_paths_moved(CompilerFlags flags, const MovePath& move) {
+BuildOptions with_paths_moved(BuildOptions flags, const MovePath& move) {
   for (std::string* line : {&flags.compiler, &flags.nvcc}) {
     *line = anchored_line(*line, fs::current_path(), move);
   }
   return flags;
 }
 
-std::vector<std::string> CompilerFlags::words() const {
+std::vector<std::string> BuildOptions::words() const {
   std::vector<std::string> all;
   if (!compiler.empty()) all.insert(all.end(), {std::string("--") + kCompilerKey, compiler});
   if (!nvcc.empty()) all.insert(all.end(), {std::string("--") + kNvccKey, nvcc});
   return all;
 }
 
-CompilerFlags CompilerFlags::operator+(const CompilerFlags& later) const {
+BuildOptions BuildOptions::operator+(const BuildOptions& later) const {
   return {joined_lines(compiler, later.compiler), joined_lines(nvcc, later.nvcc),
           knobs + later.knobs, later.launch ? later.launch : launch};
 }
 
 std::vector<std::string> flag_keys() { return {kCompilerKey, kNvccKey, "knob", "where"}; }
 
-CompilerFlags read_flags(const JsonNode& object) {
+BuildOptions read_flags(const JsonNode& object) {
   return {read_line(object, kCompilerKey), read_line(object, kNvccKey), read_knobs(object)};
 }
 
