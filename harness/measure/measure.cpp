@@ -226,14 +226,15 @@ class Steps {
   /// A slow call among the samples may be chance. It is the kernel's if more calls show it again.
   void find_hidden_cost() {
     constexpr int kRecurrences = 3;
-    constexpr double kFewestCalls = 24;
     constexpr double kLongestS = 10;
     found_.recurring_cost.reset();
     const std::optional<RecurringCost> suspected = find_recurring_cost(calls_, 1);
     if (!suspected || suspected->share < kCostWorthFinding) return;
 
     const LoggedStep step("more calls, to see whether the slow ones recur");
-    const double wanted = std::max(kFewestCalls, (kRecurrences + 1) * suspected->period);
+    // Short calls are the most disturbed by chance, and the cheapest to repeat.
+    const double fewest = std::clamp(0.1 / suspected->seconds, 24.0, 96.0);
+    const double wanted = std::max(fewest, (kRecurrences + 1) * suspected->period);
     const std::size_t before = calls_.size();
     const ClockMode mode = found_.clock_mode;
     const Stopwatch watch;

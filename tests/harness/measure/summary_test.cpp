@@ -43,6 +43,7 @@ TEST(RecurringCost, IsNotTwoStallsASlowSpellOrABusyMachine) {
   const std::vector<std::function<Timing(int)>> machines{
       [](int call) { return Timing{call == 5 || call == 30 ? 1 : 1e-3}; },
       [](int call) { return Timing{call < 20 ? 1e-3 : 2e-3}; },
+      [](int call) { return Timing{(0x4810206084 >> call) % 2 == 1 ? 2e-3 : 1e-3}; },
       [](int call) { return call % 4 ? Timing{1e-3} : Timing{5e-3, 4e-3}; },
       [](int call) { return call % 4 ? Timing{1e-3} : Timing{5e-3, 0, 4e-3}; },
   };
