@@ -156,9 +156,13 @@ std::optional<Rounds> rounds_on_unseen_data(const Sampled& sampled, Guess guess,
   constexpr int kMostRounds = 16;
   constexpr int kRoundsToClear = 4;
   Worker& worker = *sampled.worker;
+  double limit_s = kLongEnoughS;
   const auto time_on = [&](const Arrays& inputs) {
     worker.upload(inputs);
-    return worker.call(sampled.mode).own_seconds();
+    const CallReport call = worker.call(sampled.mode);
+    // Threads that wait for a CPU make times a matter of chance, which only many rounds outweigh.
+    if (call.others_waited_seconds > 0.1 * call.seconds) limit_s = 10 * kLongEnoughS;
+    return call.own_seconds();
   };
   Rounds rounds;
   const Stopwatch watch;
@@ -174,7 +178,7 @@ std::optional<Rounds> rounds_on_unseen_data(const Sampled& sampled, Guess guess,
     time_on(familiar);
     rounds.familiar_s.push_back(time_on(familiar));
 
-    const bool is_last = round == kMostRounds || (round > 1 && watch.seconds() > kLongEnoughS);
+    const bool is_last = round == kMostRounds || (round > 1 && watch.seconds() > limit_s);
     const bool is_suspect = rounds.first_call_is_slower() || rounds.familiar_is_quicker();
     if (!is_suspect && (is_last || round >= kRoundsToClear)) return std::nullopt;
     if (is_last) return rounds;
