@@ -17,11 +17,12 @@ class ResidentKernel {
   ResidentKernel() = default;
   ResidentKernel(Function function, int threads, std::size_t shared_bytes = 0)
       : function_(function), threads_(threads), shared_bytes_(shared_bytes) {
-    // The limit belongs to the function, so it is never lowered under another of its users.
+    // The limit belongs to the function, which has other users, so all set the highest there is.
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, function), "loading a kernel");
+    const auto highest = properties().sharedMemPerBlockOptin - attributes.sharedSizeBytes;
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               std::max<int>(shared_bytes, attributes.maxDynamicSharedSizeBytes)),
+                               static_cast<int>(highest)),
           "reserving shared memory");
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_, function, threads, shared_bytes),
           "finding a kernel's occupancy");

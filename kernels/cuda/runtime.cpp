@@ -32,6 +32,7 @@ const char* advice(cudaError_t status) {
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
+  cudaGetLastError();  // Else the next launch would seem to fail in the same way.
   throw std::runtime_error(std::string("CUDA error while ") + doing + ": " +
                            cudaGetErrorString(status) + advice(status));
 }

@@ -213,8 +213,15 @@ void Corpus<T>::make_frame(cudaStream_t stream) {
 
 template <class T>
 const Packed& Corpus<T>::packed_rows() {
-  if (!packed_) packed_ = Packed::take(memory_, count_, rows_.dim);
+  if (!packed_) packed_ = Packed::take(packed_memory_, count_, rows_.dim);
   return *packed_;
+}
+
+template <class T>
+void Corpus<T>::free_unmade_packed_rows() {
+  if (made_.packed) return;
+  packed_.reset();
+  packed_memory_ = {};
 }
 
 template <class T>

@@ -31,6 +31,7 @@ class Corpus {
 
   /// Takes their memory, the first time.
   const Packed& packed_rows();
+  void free_unmade_packed_rows();
   /// Makes the frame and the scales too.
   void make_packed_rows(cudaStream_t stream);
 
@@ -47,6 +48,7 @@ class Corpus {
   Scratch memory_;
   Frame<T> frame_;
   T* scales_ = nullptr;
+  Scratch packed_memory_;
   std::optional<Packed> packed_;
   struct {
     bool scales = false;

@@ -26,7 +26,7 @@ class Costs {
                            11 * std::sqrt(rows_ * k_) + 6.7e-4 * rows_ * words_;
     const double pairs = rows_ * queries_in(shape_.queries <= 16 ? 8 : 64);
     const double insertions = k_ * std::log2(1 + rows_ / k_) * (1 + k_ / 512);
-    return latency + pairs * (2.6e-3 + 1.1e-4 * words_) +
+    return latency + pairs * (3.4e-3 + 9e-5 * words_) +
            queries_ * (1 + 9.2e-3 * words_ + 0.044 * insertions);
   }
 
@@ -43,8 +43,8 @@ class Costs {
 
   double tiny_set() const {
     const double tables = std::max(rows_ / 1024, 1.0);
-    return (16e3 + 7e3 * tables + 1400 * k_) +
-           queries_ * (0.15 * tables + 0.02 * k_ * value_words_);
+    return 20e3 + tables * (9e3 + 590 * k_) +
+           queries_ * (0.086 * value_words_ + tables * (0.11 + 0.022 * k_));
   }
 
   double small_set() const {
@@ -55,15 +55,15 @@ class Costs {
     const double measured = rounds * 16 * std::ceil(words_ / 16);
     // Large heaps leave room for fewer warps.
     const double crowding = std::max((4096 + 256 * k_ * value_words_) / 14000, 1.0);
-    return 16e3 + 2.7 * products + 310 * rounds * levels_ + 19 * measured +
-           queries_ * (2.6e-5 * products + 3.4e-3 * rounds * levels_ * crowding +
-                       1.8e-3 * measured * std::sqrt(crowding));
+    return 20e3 + 2.5 * products + 130 * rounds * levels_ + 37 * measured +
+           queries_ * (3.5e-5 * products + 4.7e-3 * rounds * levels_ * crowding +
+                       1.4e-3 * measured * std::sqrt(crowding));
   }
 
   double group_scan() const {
     const double groups = std::min(rows_ / 4, 32000.0);
     const double measured = std::min(rows_, (k_ + 2) * 4 * std::ceil(rows_ / 128000));
-    const double wave = 9e3 + 72 * k_ + 0.2 * measured * words_ + 0.2 * groups;
+    const double wave = 11e3 + 93 * k_ + 0.2 * measured * words_ + 0.2 * groups;
     return 14e3 + 28 * words_ + packing() + std::ceil(queries_ / 256) * (11e3 + 23 * width_) +
            std::ceil(queries_ / 64) * 8e-4 * rows_ * width_ + 3.3e-3 * queries_ * groups +
            std::ceil(queries_ / 132) * wave;
@@ -74,11 +74,10 @@ class Costs {
     const double pairs =
         real(round_up(shape_.rows, kTileSize)) * columns * (shape_.pairs == Pairs::all ? 1 : 0.5);
     const double sampling = std::sqrt(rows_ * std::max(real(shape_.dim), 64.0) * k_);
-    const bool by_block =
-        shape_.queries <= 1024 || k_ > 256 || (k_ * words_ >= 24'000 && queries_ <= 8192);
+    const bool by_block = ranks_by_block(shape_);
     return 61e3 + 42 * words_ + k_ * (89 + 0.56 * words_) + 4.1 * std::sqrt(rows_ * k_) +
            packing() + pairs * (1.4e-4 + 2.3e-6 * width_) + 1.3e-3 * columns * sampling +
-           queries_ * ((by_block ? 33 : 1.4) + 4.2e-3 * words_ + k_ * (0.17 + 1e-3 * words_));
+           queries_ * ((by_block ? 22 : 1.4) + 4.2e-3 * words_ + k_ * (0.17 + 1e-3 * words_));
   }
 
   /// Of brute force, once its queues are full.
@@ -111,6 +110,11 @@ double cost_ns(PathKind path, const SearchShape& shape, bool packs_rows) {
   constexpr std::array kCosts = {&Costs::brute_force, &Costs::radix_select, &Costs::tiny_set,
                                  &Costs::small_set,   &Costs::group_scan,   &Costs::tensor_filter};
   return (Costs(shape, packs_rows).*kCosts.at(static_cast<std::size_t>(path)))();
+}
+
+bool ranks_by_block(const SearchShape& shape) {
+  return shape.queries <= 1024 || shape.k > 256 ||
+         (shape.k * shape.dim * shape.value_bytes >= 96'000 && shape.queries <= 8192);
 }
 
 std::int64_t most_worth_measuring(const SearchShape& shape) {

@@ -9,6 +9,11 @@ namespace bench::search::gpu {
 /// `packs_rows` counts the packing of the rows, for the paths that read them so.
 double cost_ns(PathKind path, const SearchShape& shape, bool packs_rows);
 
+/// Whether tensor_filter should give each query a block. Warps alone are too few for a few queries,
+/// or where each needs much shared memory. Unless they are many, they also wait too long for many
+/// long rows.
+bool ranks_by_block(const SearchShape& shape);
+
 /// With more candidates than this, a query is quicker to answer by measuring every row.
 std::int64_t most_worth_measuring(const SearchShape& shape);
 

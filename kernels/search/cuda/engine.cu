@@ -1,6 +1,7 @@
 // An Index on a GPU: it plans a path for each size of search, and runs it on the caller's stream.
 
 #include <optional>
+#include <utility>
 
 #include "kernels/out_of_memory.hpp"
 #include "kernels/search/cuda/intake.cuh"
@@ -77,6 +78,7 @@ class CudaEngine final : public Engine {
         return;
       } catch (const OutOfMemory&) {
         scratch_ = {};
+        corpus_.free_unmade_packed_rows();
         if (kind == PathKind::brute_force) throw;  // No other path needs less.
       }
     }
@@ -143,6 +145,7 @@ class CudaEngine final : public Engine {
       corpus_.packed_rows();
       return true;
     } catch (const OutOfMemory&) {
+      corpus_.free_unmade_packed_rows();
       return false;
     }
   }
@@ -170,10 +173,12 @@ class CudaEngine final : public Engine {
   /// Calls share memory, so one on another stream must wait for the one before.
   cudaStream_t join(void* handle) {
     const auto stream = static_cast<cudaStream_t>(handle);
-    if (stream != latest_stream_ || stream == cudaStreamPerThread) {
+    unsigned long long id = 0;  // A new stream may get an old one's handle, but never its id.
+    cuda::check(cudaStreamGetId(stream, &id), "identifying a stream");
+    if (std::exchange(latest_stream_, id) != id) {
       cuda::check(cudaStreamWaitEvent(stream, done_.get()), "joining two streams");
     }
-    return latest_stream_ = stream;
+    return stream;
   }
 
   Instructions instructions_;
@@ -183,7 +188,7 @@ class CudaEngine final : public Engine {
   Scratch scratch_;
   std::optional<Plan> plan_;
   cuda::Event done_;
-  cudaStream_t latest_stream_ = nullptr;
+  std::optional<unsigned long long> latest_stream_;
 };
 
 }  // namespace
@@ -192,7 +197,7 @@ class CudaEngine final : public Engine {
 std::unique_ptr<Engine> make_cuda_engine(const CorpusShape& corpus, const Options& options) {
   const gpu::OnDevice on_device(*options.gpu);
   if (corpus.dim > std::numeric_limits<int>::max() / 2) {
-    throw std::invalid_argument("on a GPU, a row has at most 2^30 values");
+    throw std::invalid_argument("on a GPU, a row must have fewer than 2^30 values");
   }
   if (corpus.scalar == Scalar::f64)
     return std::make_unique<gpu::CudaEngine<double>>(corpus, options);

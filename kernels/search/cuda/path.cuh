@@ -11,7 +11,8 @@
 
 namespace bench::search::gpu {
 
-/// What a path is planned from. It takes all its memory then, and never waits for the device.
+/// What a path is planned from. It takes all its memory then, so running never waits for the
+/// device.
 template <class T>
 struct Setting {
   SearchShape shape;

@@ -44,6 +44,7 @@ class BlockRanker {
       }
     }
     keep_best();
+    if (kept_ < search_.k && search_.pairs == Pairs::all) return false;  // The query has a NaN.
     if (!Team::in_first_warp()) return true;
     if (kept_ == search_.k) {
       search_.write_by_warp(query_, shared().best);

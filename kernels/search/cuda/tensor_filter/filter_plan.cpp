@@ -43,6 +43,7 @@ int choose_stride(const SearchShape& shape, int groups) {
   const double products = real(shape.rows) * real(std::max<std::int64_t>(shape.dim, 64));
   const double cheapest = std::sqrt(products / kProductsPerCandidate / real(shape.k));
   const double stride = shape.k == 1 ? std::min(4 * cheapest, 128.0) : std::min(cheapest, 32.0);
+  if (const char* x = std::getenv("X_STRIDE")) return std::atoi(x);  // EXPERIMENT
   const double sample = std::max(real(shape.rows) / stride, 2.0 * groups);
   return static_cast<int>(ceil_div(shape.rows, round_up(std::llround(sample), kTileSize)));
 }
@@ -52,13 +53,6 @@ int choose_drain_period(const SearchShape& shape, int stride) {
   constexpr double kScoresPerWarp = 16.0 * kTileSize;
   const double finds_per_tile = kScoresPerWarp * real(shape.k) * stride / real(shape.rows);
   return static_cast<int>(std::clamp(2 * 32 / finds_per_tile, 1.0, 1024.0));
-}
-
-/// Warps alone are too few for a few queries, or where each needs much shared memory. They also
-/// wait too long for many long rows, unless there are warps enough to hide that.
-bool ranks_by_block(const SearchShape& shape) {
-  return shape.queries <= 1024 || shape.k > 256 ||
-         (shape.k * shape.dim * shape.value_bytes >= 96'000 && shape.queries <= 8192);
 }
 
 /// Where the queries are the rows, a tile can serve both if all lists are open at once.

@@ -40,7 +40,7 @@ struct FilterPlan {
 
 FilterPlan plan_filter(const SearchShape& shape);
 
-/// What the buffers of a plan take, beside the packed rows.
+/// What the buffers of a plan take, beside the packed rows and the warps' logs.
 double bytes_of(const FilterPlan& plan);
 
 /// Chooses the run and the band of `tiles`, so that `workers` finish together.
