@@ -81,8 +81,10 @@ class GateCommand final : public Command {
 
     const std::vector<Comparison>& comparisons = recording.run().comparisons;
     if (!output_.json && !comparisons.empty()) {
+      Run whole = recording.run();
+      whole.finished = true;
       std::cout << gate_table(comparisons, stdout_takes_colour()) << '\n'
-                << gate_outcome({&recording.run(), 1}).headline << ".\n";
+                << gate_outcome({&whole, 1}).headline << ".\n";
     }
     recording.finish();
     if (std::ranges::count(comparisons, GateVerdict::skipped, &Comparison::verdict) <

@@ -77,6 +77,9 @@ bool is_workload_name(const std::string& argument) {
 }
 
 bool is_shipped(const Implementation& implementation) {
+  // Another suite's problem brings peers of its own.
+  const std::string& workload = implementation.workload;
+  if (has_workload(workload) && registry().workload(workload).info().is_own()) return false;
   return implementation.origin == Implementation::Origin::peer ||
          implementation.worker_command.empty();
 }

@@ -63,7 +63,9 @@ class TreeBaseline final : public Baseline {
       }
     }
     for (const TreeEntry* theirs : pairs.left_over) {
-      if (is_shipped(theirs->implementation)) continue;  // Only a yardstick has gone.
+      const Implementation& gone = theirs->implementation;
+      if (is_shipped(gone) || gone.origin == Implementation::Origin::peer)
+        continue;  // A yardstick.
       Comparison& lost = plan.removed.emplace_back(theirs->about);
       lost.baseline = name_;
       lost.message = "candidate: it has no such case or implementation";
@@ -148,7 +150,9 @@ class TreeBaseline final : public Baseline {
 
   bool lacks_configs() {
     const auto is_there = [&](const std::string& file) { return their_file(file).has_value(); };
-    return !request_.configs.empty() && std::ranges::none_of(request_.configs, is_there);
+    Names files = request_.configs;
+    std::ranges::remove_copy_if(request_.workloads, std::back_inserter(files), is_workload_name);
+    return !files.empty() && std::ranges::none_of(files, is_there);
   }
 
   /// The request, about the baseline's files. A plug-in or workload that it lacks stays listed,

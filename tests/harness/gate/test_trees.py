@@ -125,6 +125,7 @@ def test_a_base_without_the_suite_is_added_even_if_it_does_not_build(repository)
     repository.git("checkout", "--quiet", "main")
     [result] = repository.glance("--build", "test -d bench", baseline=base, code=0)
     assert result["verdict"] == "added" and "no bench/suite.json" in result["message"]
+    assert "All is new, and right." in repository.gate(baseline=base).out
 
 
 def test_what_no_commit_could_hold_is_no_pass(repository):
