@@ -33,7 +33,7 @@ Table::Row variant_row(const Result& variant, const Result& first) {
   const double time = *variant.median_s;
   row.cells.insert(row.cells.end(),
                    {seconds_text(time), interval_text(time, variant.interval_s),
-                    &variant != &first ? change_text(time / *first.median_s) : ""});
+                    !is_placed && &variant != &first ? change_text(time / *first.median_s) : ""});
   if (!is_placed) return row;
   row.tone = Tone::good;
   for (const std::string& warning : variant.warnings) {

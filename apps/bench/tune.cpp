@@ -20,6 +20,19 @@
 namespace bench {
 namespace {
 
+/// A bare kernel declines the cases on which a constraint on parameters fails.
+std::vector<std::string> limits_on_cases(const BuildOptions& options) {
+  if (!options.launch) return {};
+  std::vector<std::string> where = options.knobs.where;
+  std::erase_if(where, [&](const std::string& text) {
+    const Formula formula(text, "");
+    return std::ranges::all_of(formula.names(), [&](const std::string& name) {
+      return options.knobs.values.contains(name);
+    });
+  });
+  return where;
+}
+
 class TuneCommand final : public Command {
  public:
   void declare(Options& options) override {
@@ -173,19 +186,21 @@ class TuneCommand final : public Command {
     }
     const Search search =
         search_of(std::span(recording.run().results).subspan(start), recording.run().id);
-    print(search, subject.points.size());
+    const std::vector<std::string> where = limits_on_cases(plugin.flags);
+    print(search, subject.points.size(), where);
 
     const Result& first = search.variants.front();
     if (first.placing != Placing::best) {
       exit_ = worse(exit_, exit_for(first.status, entrant.demand));
       return first;
     }
-    winners_.push_back({words_to_repeat(which, entrant), first});
+    winners_.push_back({words_to_repeat(which, entrant), first, where});
     if (suite_file_) replace_file(*suite_file_, suite_of(winners_, *suite_file_));
     return first;
   }
 
-  void print(const Search& search, std::size_t variants) const {
+  void print(const Search& search, std::size_t variants,
+             const std::vector<std::string>& where) const {
     const Result& first = search.variants.front();
     const bool has_won = first.placing == Placing::best;
     if (output_.json) {
@@ -200,10 +215,13 @@ class TuneCommand final : public Command {
     std::cout << terminal_table(search_table(search), stdout_takes_colour());
     if (has_won) {
       const auto ties = std::ranges::count(search.variants, Placing::tied, &Result::placing);
-      std::cout << fmt::format(
-          "The best {} {} passes bench check{}. To repeat it:\n{}\n",
+      const std::string verdict = fmt::format(
+          "The best {} {}{} passes bench check{}. The others were checked on this case alone. To "
+          "repeat it:",
           search.variants.size() < variants ? "found among" : "of", count_text(variants, "variant"),
-          ties > 0 ? fmt::format(", in a tie with {} more", ties) : "", first.command);
+          ties > 0 ? fmt::format(", which ties with {} more in paired duels,", ties) : "",
+          where.empty() ? "" : " where " + join(where, ", and "));
+      std::cout << terminal_text(verdict, Tone::plain, false) << first.command << '\n';
     }
     std::cout << '\n' << std::flush;
   }

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/config/knobs.hpp"
+#include "harness/config/build_options.hpp"
 #include "harness/config/names.hpp"
 #include "reports/json.hpp"
 
@@ -26,7 +26,8 @@ Json suite_case(const Winner& winner, const std::filesystem::path& folder) {
     } else if (key == "config" || key == "plugin") {
       entry[key].push_back(path_of(value));
     } else if (key.ends_with("-flags")) {
-      entry[key].push_back(value);
+      // They start at the working directory, and a suite's start at its own.
+      entry[key].push_back(with_paths_moved({.compiler = value}, std::identity()).compiler);
     } else if (has({"impl", "preset"}, key)) {
       entry[key] = value;
     } else if (!has({"knob", "python", "compiler", "nvcc"}, key)) {  // Programs are no keys.
@@ -34,6 +35,7 @@ Json suite_case(const Winner& winner, const std::filesystem::path& folder) {
     }
   }
   entry["knob"] = json_of(winner.result.knobs);
+  if (!winner.where.empty()) entry["where"] = winner.where;
   return entry;
 }
 

@@ -13,6 +13,8 @@ struct Winner {
   /// Those that select its case and implementation; see words_to_repeat.
   std::vector<std::string> words;
   Result result;
+  /// The constraints that limit the cases which it takes.
+  std::vector<std::string> where;
 };
 
 /// A suite with a case for each winner, which any command takes. Paths start at `file`'s folder.

@@ -106,7 +106,7 @@ class BareKernel final : public Kernel {
     }
     const Signature signature = fitting_signature(launch, fatbin, declarations_of(problem));
     for (std::size_t index = 0; index < slots_.size(); ++index) {
-      addresses_.push_back(&slots_[index]);
+      addresses_.push_back(static_cast<void*>(&slots_[index]));
       if (signature.parameters[index].is_pointer) {
         arrays_.emplace_back(index, launch.arguments[index]);
       } else {

@@ -95,13 +95,14 @@ void Database::add_ceilings(Ceilings& ceilings) {
 
 std::vector<Result> Database::interrupted_variants(const Run& run) const {
   constexpr const char* kQuery = R"(
-    WITH searches AS (
-      SELECT DISTINCT run_id, finished, workload, impl FROM results JOIN runs ON runs.id = run_id
-      WHERE placing IS NOT NULL AND machine = ? AND runs.build = ?)
-    SELECT results.* FROM searches AS own JOIN results USING (run_id, workload, impl)
-    WHERE placing IS NOT NULL AND NOT EXISTS (
-      SELECT 1 FROM searches
-      WHERE finished AND run_id >= own.run_id AND workload = own.workload AND impl = own.impl)
+    WITH variants AS (
+      SELECT results.id, run_id, finished,
+             json_array(workload, impl, preset, precision, params, threads) AS search
+      FROM results JOIN runs ON runs.id = run_id
+      WHERE placing IS NOT NULL AND machine = ? AND runs.build = ?),
+    ends AS (SELECT search, max(iif(finished, run_id, 0)) AS last FROM variants GROUP BY search)
+    SELECT results.* FROM variants JOIN ends USING (search) JOIN results USING (id)
+    WHERE variants.run_id > last
     ORDER BY results.id DESC)";
   const sql::Transaction snapshot(connection_, Kind::read);
   std::vector<Result> variants;

@@ -52,7 +52,7 @@ class Database {
   std::vector<Run> find_run(const std::optional<std::string>& name) const;
 
   /// The variants that interrupted searches tried on the machine of `run`, latest first, unless a
-  /// later search of the same implementation has finished.
+  /// later search of the same implementation and case has finished.
   std::vector<Result> interrupted_variants(const Run& run) const;
 
   /// Oldest first.

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <deque>
 #include <list>
 #include <utility>
@@ -13,6 +15,7 @@
 #include "harness/core/text.hpp"
 #include "harness/diagnose/check.hpp"
 #include "harness/gate/duel.hpp"
+#include "harness/gate/other_tree.hpp"
 #include "harness/measure/measure.hpp"
 #include "harness/tune/screener.hpp"
 
@@ -22,7 +25,23 @@ namespace {
 constexpr std::size_t kMostFinalists = 4;
 /// A finalist's fastest sample was within this of the leader's median.
 constexpr double kWithinReach = 1.08;
-constexpr double kDuelS = 10;
+
+/// Enough for the dozen pairs that a verdict needs, within reason.
+double duel_budget_s(const Result& first, const Result& second) {
+  constexpr double kPairs = 14, kCalls = 3, kLeastS = 10, kMostS = 120;
+  double pair_s = 0;
+  for (const Result* side : {&first, &second}) {
+    pair_s += side->setup_s.value_or(0) + side->first_call_s.value_or(0) + kCalls * *side->median_s;
+  }
+  return std::clamp(kPairs * pair_s, kLeastS, kMostS);
+}
+
+bool is_tie(const Judgement& judgement, double threshold) {
+  if (judgement.verdict != GateVerdict::inconclusive) return judgement.verdict == GateVerdict::same;
+  const std::optional<Interval>& interval = judgement.interval;
+  return std::abs(std::log(judgement.ratio.value_or(1))) <= std::log1p(threshold) ||
+         (interval && interval->low < 1 && interval->high > 1);
+}
 
 /// The case whose awkward neighbours are checked: the tuned one, with no size above the usual, or
 /// else the check could take longer than the search. Sizes that the user set vary too, since those
@@ -111,10 +130,12 @@ class Finals {
         finalists_.remove_if([&](const Finalist& one) { return &one == culprit; });
         return false;
       }
-      if (judgement.verdict == GateVerdict::slower) continue;
       const bool takes_lead = judgement.ratio < 1;
-      tied.push_back(takes_lead ? leader->variant : challenger->variant);
-      if (judgement.verdict == GateVerdict::faster) tied.clear();
+      if (is_tie(judgement, prepared_.spec().settings.threshold)) {
+        tied.push_back(takes_lead ? leader->variant : challenger->variant);
+      } else if (takes_lead) {
+        tied.clear();
+      }
       if (takes_lead) leader = challenger;
     }
     if (!passes_check(*leader)) {
@@ -133,9 +154,14 @@ class Finals {
     const LoggedStep step("a duel");
     show("a duel with", *challenger.variant);
     const double tolerance = leader.variant->entrant.tolerance;
+    // A duel sets this, and what is measured after it must run as `bench run` would.
+    const char* const policy = std::getenv("OMP_WAIT_POLICY");
+    const ScopedEnvironment waiting({{"OMP_WAIT_POLICY", policy != nullptr ? policy : "passive"}});
     Duel pairs(prepared_, leader.variant->implementation, challenger.variant->implementation,
                terms_for(leader.measurement, challenger.measurement, tolerance));
-    const GateRule rule{.threshold = prepared_.spec().settings.threshold, .budget_s = kDuelS};
+    const GateRule rule{
+        .threshold = prepared_.spec().settings.threshold,
+        .budget_s = duel_budget_s(leader.variant->result, challenger.variant->result)};
     const Stopwatch watch;
     const Outcome outcome = attempt([&] {
       judgement =

@@ -42,8 +42,8 @@ static BenchStatus run(void* state, const BenchCall* call) {
   for (int64_t i = 0; i < count; ++i) {
     out[i] = (xx[i] + yy[i] - hypotf(xx[i] - yy[i], 2 * xy[i])) / 2 + (MOOD == wrong ? 1.0F : 0);
   }
-  const int is_searched = bench_size(result) == 64;
-  while (is_searched && now_ms() - start < (MOOD == fine ? COST : COST / 4.0)) continue;
+  const int mood = MOOD, is_searched = bench_size(result) == 64;
+  while (is_searched && now_ms() - start < (mood == fine ? COST : COST / 4.0)) continue;
   return BENCH_OK;
 }
 

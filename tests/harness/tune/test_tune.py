@@ -39,7 +39,9 @@ def by_knob(done, name):
 def test_the_fastest_allowed_variant_wins_and_can_be_repeated(bench, files):
     (bench.folder / "out").mkdir()
     where = ("--where", "2 < COST < cols * 2")
-    done = bench(*words("COST=12,1,3,24"), *where, *files, "-o", "out/best.json")
+    (bench.folder / "extra.h").touch()
+    flags = ("--compiler-flags", "-include extra.h")
+    done = bench(*words("COST=12,1,3,24"), *where, *flags, *files, "-o", "out/best.json")
     (best,) = done.json["best"]
     assert (best["knobs"], best["impl"], best["placing"]) == ({"COST": 3}, "spinner", "best")
     assert best["calls"] > 3 and best["median_s"] >= 0.003
@@ -161,6 +163,7 @@ def test_an_interrupted_search_resumes_unless_its_source_changed(bench, files):
     source.write_text(source.read_text() + "\n")
     changed = interrupt(2)
     assert not before.items() & changed.items()
+    bench(*search, "--preset", "M", "--evaluations", 1)  # Another case's end is not this one's.
     done = bench(*search)
     assert "resumed" in done.err and len(done.json["results"]) == 6
     # Finalists are measured afresh.
