@@ -151,7 +151,10 @@ class TreeBaseline final : public Baseline {
   bool lacks_configs() {
     const auto is_there = [&](const std::string& file) { return their_file(file).has_value(); };
     Names files = request_.configs;
-    std::ranges::remove_copy_if(request_.workloads, std::back_inserter(files), is_workload_name);
+    // The files of a folder may have been another folder's, which only loading finds out.
+    std::ranges::copy_if(request_.workloads, std::back_inserter(files), [](const std::string& it) {
+      return !is_workload_name(it) && !fs::is_directory(it);
+    });
     return !files.empty() && std::ranges::none_of(files, is_there);
   }
 

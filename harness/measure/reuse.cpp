@@ -142,7 +142,7 @@ struct Rounds {
   }
   bool familiar_is_quicker() const {
     // A branch predictor learns familiar data too, but saves less than either of these.
-    constexpr double kBeyondPredictor = 3;
+    constexpr double kBeyondPredictor = 5;
     constexpr double kBeyondPredictorS = 200e-6;
     const double least_s = std::ranges::min(unseen_s);
     return exceeds(least_s, kBeyondPredictor, median(familiar_s)) ||

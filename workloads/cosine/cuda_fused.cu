@@ -36,7 +36,7 @@ const Registration kFused(Implementation{
     .device = "cuda",
     .summary = "a filter on tensor cores, then exact similarities to the few rows left",
     .setup = setup_by_precision<Fused>,
-    .more_sources = {"kernels/search/cuda/"},
+    .more_sources = search_sources({"brute_force/triangle"}),
 });
 
 }  // namespace

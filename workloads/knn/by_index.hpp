@@ -12,7 +12,7 @@ class ByIndex : public Kernel {
   explicit ByIndex(const Problem& problem, std::optional<int> gpu = std::nullopt)
       : sizes_(sizes_of(problem)),
         index_(search::kScalarOf<T>, sizes_.train_size, sizes_.dim,
-               search_options(problem, gpu, static_cast<search::Metric>(sizes_.metric))) {
+               search_options(problem, gpu, sizes_.metric)) {
     index_.reserve(sizes_.query_size, sizes_.k);
   }
 

@@ -16,7 +16,8 @@ const Registration kFused(Implementation{
     .device = "cuda",
     .summary = "a filter on tensor cores, then exact distances to the few rows left",
     .setup = setup_by_precision<Fused>,
-    .more_sources = {"kernels/search/cuda/"},
+    .more_sources = search_sources({"brute_force/brute", "radix_select/", "tiny_set/", "small_set/",
+                                    "group_scan"}),
 });
 
 }  // namespace

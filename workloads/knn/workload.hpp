@@ -11,12 +11,12 @@
 
 #include <cstdint>
 
+#include "bench/search.hpp"
 #include "harness/core/implementation.hpp"
 
 namespace bench::knn {
 
-/// In the order of search::Metric.
-enum class Metric { euclidean, cosine, dot };
+using search::Metric;
 
 inline Metric metric_of(const Params& params) {
   // The driver of release 0.1 sends none.

@@ -27,4 +27,11 @@ inline search::Options search_options(const Problem& problem, std::optional<int>
           .max_launch_ms = problem.max_launch_ms};
 }
 
+/// For Implementation::more_sources: the GPU search's files that every caller uses, and `more`.
+inline std::vector<std::string> search_sources(std::vector<std::string> more) {
+  more.insert(more.end(), {"corpus", "tensor_filter/"});
+  for (std::string& source : more) source.insert(0, "kernels/search/cuda/");
+  return more;
+}
+
 }  // namespace bench

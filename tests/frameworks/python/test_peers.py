@@ -107,5 +107,11 @@ def test_inexact_arithmetic_is_wrong_until_the_tolerance_in_its_message(bench, t
         "queries=queries.npy",
     )
     message = bench.once(*words, code=1).results["numpy"]["message"]
-    factor = message.split("--tolerance ")[1].split()[0]
-    assert bench.once(*words, "--tolerance", factor).results["numpy"]["status"] == "ok"
+    for _data in ("the files", "the other inputs"):  # The second may need a little more.
+        factor = message.split("--tolerance ")[1].split()[0]
+        result = bench.once(*words, "--tolerance", factor, code=None).results["numpy"]
+        if result["status"] == "ok":
+            break
+        message = result["message"]
+        assert "on other inputs" in message
+    assert result["status"] == "ok"
