@@ -74,7 +74,9 @@ class CpuEngine final : public Engine {
           merge_zero_rows(ids, own);
         }
         if (own != nullptr) turn_into_scores(ids, own);
-        if (answers.votes != nullptr) answers.votes[query] = vote(ids, answers.labels);
+        if (answers.votes == nullptr) continue;
+        // An unchecked query with a NaN finds no rows.
+        answers.votes[query] = ids.back() == kNoRow ? 0 : vote(ids, answers.labels);
       }
     };
     nearest_.run({rows_, queries, answers.ids, distances, conclude});

@@ -61,7 +61,7 @@ NearestSearch<T>::~NearestSearch() = default;
 template <class T>
 void NearestSearch<T>::build(const Points<T>& rows) {
   cells_.reset();
-  frame_ = fit_frame(rows, sizes_.rows, sizes_.by_product);
+  if (sizes_.dim <= kMaxCodedDim) frame_ = fit_frame(rows, sizes_.rows, sizes_.by_product);
   for (Stage& stage : stages_) {
     if (stage.rows) stage.rows->is_encoded = false;
   }
@@ -130,9 +130,14 @@ std::int64_t NearestSearch<T>::affordable_cells() const {
 
 template <class T>
 bool NearestSearch<T>::run_cells(const Task<T>& task) {
-  if (!cells_) cells_ = Cells<T>::find(task.rows, sizes_, affordable_cells(), plan_.threads);
   path_ = kCells;
-  return cells_ && cells_->run(task, sizes_);
+  try {
+    if (!cells_) cells_ = Cells<T>::find(task.rows, sizes_, affordable_cells(), plan_.threads);
+    return cells_ && cells_->run(task, sizes_);
+  } catch (const std::bad_alloc&) {  // Cells copy the corpus. The later stages need nothing more.
+    cells_.reset();
+    return false;
+  }
 }
 
 template class NearestSearch<float>;

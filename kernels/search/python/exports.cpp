@@ -1,6 +1,8 @@
 // What bench_search/_native.py calls through ctypes. It needs nothing of Python's to build, so one
 // binary serves every version.
 #include <dlpack/dlpack.h>
+#include <omp.h>
+#include <pthread.h>
 
 #include <array>
 #include <mutex>
@@ -21,6 +23,10 @@ extern "C" {
 
 namespace bench::search::python {
 namespace {
+
+// A forked child would wait for ever for OpenMP's idle threads, so they end before each fork.
+[[maybe_unused]] const int kForkHandler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 
 enum class Status { ok, bad_value, no_memory, failed };
 

@@ -139,4 +139,5 @@ def test_a_later_refusal_keeps_the_failures_before_it(faulty, tmp_path, command)
     cases = [{"workload": "knn", "impl": "zeros"}, refused]
     (tmp_path / "suite.json").write_text(json.dumps({"cases": cases}))
     done = faulty(*command, "--config", "suite.json", "--json", code=1)
-    assert len(done.json["results"]) == 1 and "vectors" in done.err
+    ran = [it["workload"] for it in done.json["results"] if it.get("verdict") != "skipped"]
+    assert ran == ["knn"] and "vectors" in done.err
