@@ -49,6 +49,9 @@ Facts definition_facts(const JsonNode& config) {
   std::string whole = canonical_text(config.at("inputs")) + canonical_text(config.at("outputs"));
   if (const auto reference = config.find("reference")) whole += digest_of(reference->path());
   if (config.file().extension() == ".py") whole += digest_of(config.file());
+  if (const auto files = config.find("depends")) {
+    for (const JsonNode& file : files->items()) whole += digest_of(file.path());
+  }
 
   std::vector<std::string> tolerances;
   for (const auto& [name, output] : config.at("outputs").members()) {

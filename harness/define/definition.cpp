@@ -235,8 +235,8 @@ void list_sources(Definition& definition) {
 }  // namespace
 
 std::vector<std::string> definition_keys() {
-  return {"summary",   "parameters", "inputs", "outputs",
-          "reference", "bytes",      "flops",  "implementations"};
+  return {"summary", "parameters", "inputs",          "outputs", "reference",
+          "bytes",   "flops",      "implementations", "depends"};
 }
 
 Definition read_definition(const JsonNode& config) {

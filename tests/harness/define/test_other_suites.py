@@ -62,6 +62,16 @@ def test_the_outputs_are_what_the_reference_changes(bench, smooth):
     assert "dpnp" in results["dpnp"]["message"]
 
 
+def test_a_changed_reference_is_another_definition(bench, smooth, tmp_path):
+    def definition():
+        return bench.once(smooth, "--impl", "numpy").results["numpy"]["build"]["definition"]
+
+    before = definition()
+    file = tmp_path / "npbench/benchmarks/toys/smooth/smooth_numpy.py"
+    file.write_text(file.read_text().replace("half * (", "2 * half * ("))
+    assert definition() != before
+
+
 def test_a_compiled_plugin_starts_from_the_template(bench, smooth, tmp_path):
     bench("new", "plugin", smooth, "-o", "mine.c")
     assert "in place line[N]" in (tmp_path / "mine.c").read_text()

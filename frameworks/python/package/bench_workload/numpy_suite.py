@@ -130,13 +130,19 @@ class Benchmark:
         implementations = {postfix: self._implementation(postfix) for postfix in self._files}
         implementations["reference"] = self._implementation(self._reference_postfix)
         implementations["reference"].is_peer = True
+        defining = [self._files[self._reference_postfix]]
+        if self.info.get("init"):
+            defining.append(self._initialiser_file)
         return Definition(
             name=self.name,
             make_inputs=self._make_inputs,
             reference=self._reference,
             params=params,
             presets=presets,
-            config={"summary": f"{self.info.get('name', self.name)}, from {self.suite}"},
+            config={
+                "summary": f"{self.info.get('name', self.name)}, from {self.suite}",
+                "depends": [str(file) for file in defining],
+            },
             implementations=implementations,
             suite=Suite(self.suite, self._accepts, in_place=self._stated_outputs, vary=varied),
         )
@@ -193,13 +199,18 @@ class Benchmark:
             return function(**{name: values[name] for name in names})
         return function(*(values[name] for name in names))
 
-    def _initialise(self, params: Params) -> dict[str, Any]:
+    @property
+    def _initialiser_file(self) -> Path:
         init = self.info["init"]
         stems = [init.get("module_name", ""), *self._stems, f"{self._stems[0]}_initialize"]
         file = next((it for stem in stems if (it := self.folder / f"{stem}.py").is_file()), None)
         if file is None:
             raise DefinitionError(f"{self.folder} has no {stems[1]}.py or {stems[-1]}.py")
-        function = getattr(module_in(file), init.get("func_name") or "initialize")
+        return file
+
+    def _initialise(self, params: Params) -> dict[str, Any]:
+        init = self.info["init"]
+        function = getattr(module_in(self._initialiser_file), init.get("func_name") or "initialize")
         with zeroed_allocations():
             made = self._call(function, params | self.extras, init["input_args"])
         return dict(zip(init["output_args"], as_list(made), strict=False))
