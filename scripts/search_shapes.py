@@ -2,9 +2,9 @@
 
     PYTHONPATH=build/python python3 scripts/search_shapes.py [--shapes N] [--seed N] [--every-path]
 
-Each random shape is timed on a built index, and again with each of its four sizes raised by one and
-doubled. A JSON line for each goes to standard output, and a summary to standard error. It exits 1 if
-an answer is wrong or a limit is passed.
+Each random shape is timed on a built index, and again with each of its four sizes raised by one
+and doubled. A JSON line for each goes to standard output, and a summary to standard error. It
+exits 1 if an answer is wrong or a limit is passed.
 """
 
 import argparse

@@ -126,7 +126,7 @@ class PyTorch(Library):
         try:
             array = like.new_empty(shape, dtype=self.types[dtype])
         except RuntimeError as error:
-            if "memory" not in str(error):
+            if "out of memory" not in str(error) and "allocate memory" not in str(error):
                 raise
             raise MemoryError(str(error)) from None
         return array, array.data_ptr()
