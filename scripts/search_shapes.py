@@ -123,8 +123,12 @@ def measure(shape: Shape) -> dict[str, Any]:
     path, time = ours(shape)
 
     def growth(change: Callable[[int], int]) -> dict[str, float]:
-        changed = {size: replace(shape, **{size: change(getattr(shape, size))}) for size in RANGES}
-        return {size: ours(other)[1] / time for size, other in changed.items()}
+        ratios = {}
+        for size in RANGES:
+            fields = asdict(shape)
+            fields[size] = change(fields[size])
+            ratios[size] = ours(Shape(**fields))[1] / time
+        return ratios
 
     return asdict(shape) | {
         "path": path,

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cpp)
 if(NOT BENCH_HAS_CUDA)
-  list(FILTER unit_tests EXCLUDE REGEX "cuda[^/]*_test\\.cpp$")
+  list(FILTER unit_tests EXCLUDE REGEX "/cuda/?[^/]*_test\\.cpp$")
 endif()
 add_executable(bench-tests ${unit_tests} leak_suppressions.cpp)
 target_compile_options(bench-tests PRIVATE -O0) # Quicker to build; the loops are in the source.

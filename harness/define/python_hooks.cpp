@@ -86,11 +86,12 @@ struct Declared {
 
 /// Another suite's problem cannot be renamed, so where its name is taken it gains the suite's.
 void make_name_free(Json& config, const std::string& suite) {
-  const auto is_taken = [&](const Workload* it) { return it->info().name == config["workload"]; };
+  const auto name = config["workload"].get<std::string>();
+  const auto is_taken = [&](const Workload* it) { return it->info().name == name; };
   if (std::ranges::none_of(registry().workloads(), is_taken)) return;
   std::string prefix = suite;
   std::ranges::transform(prefix, prefix.begin(), [](unsigned char c) { return std::tolower(c); });
-  config["workload"] = prefix + "-" + config["workload"].get<std::string>();
+  config["workload"] = prefix + "-" + name;
 }
 
 Declared declare(const HookProcess& process, const Params& choices) {

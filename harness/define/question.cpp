@@ -1,5 +1,7 @@
 #include "harness/define/question.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "harness/config/names.hpp"
@@ -53,8 +55,8 @@ Arrays Question::answer_to(const Arrays& some) const {
     const Array& length = answer.at(counter);
     if (length.size() == 1 && length.number(0) >= 0 && length.number(0) <= output.shape.at(0))
       continue;
-    throw source.error("the reference's " + counter + " is no length for its " + name +
-                       ", which has shape " + shape_text(output.shape));
+    throw source.error(fmt::format("the reference's {} is no length for its {}, which has shape {}",
+                                   counter, name, shape_text(output.shape)));
   }
   return answer;
 }

@@ -17,7 +17,7 @@ template <class T>
 std::vector<T> whole_numbers(std::int64_t count, int low, int high, unsigned seed) {
   std::mt19937 random(seed);
   std::vector<T> values(count);
-  for (T& value : values) value = static_cast<T>(low + static_cast<int>(random() % (high - low)));
+  for (T& value : values) value = static_cast<T>(random() % (high - low)) + static_cast<T>(low);
   return values;
 }
 
