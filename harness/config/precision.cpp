@@ -30,8 +30,7 @@ std::vector<std::optional<DType>> choose_precisions(const WorkloadInfo& workload
   std::vector<DType> chosen = asked.empty() ? configured : asked;
   if (const std::optional<DType> widest = widest_float(given); widest && asked.empty()) {
     // A JSON config that never mentions a half type has plug-ins that expect none.
-    const bool takes_f16 = std::ranges::any_of(configured, is_half) ||
-                           (workload.is_own() && workload.sources.front().ends_with(".py"));
+    const bool takes_f16 = std::ranges::any_of(configured, is_half) || workload.is_python;
     chosen = {widest == DType::f16 && !takes_f16 ? DType::f32 : *widest};
   }
   if (const auto half = std::ranges::find_if(chosen, is_half);

@@ -53,6 +53,8 @@ struct WorkloadInfo {
   std::vector<std::string> sources;
   /// True where the right answer is a file, so that no other inputs can be judged.
   bool has_fixed_answer = false;
+  /// Whether Python defines it, by a script or another suite's problem, and not a config of ours.
+  bool is_python = false;
 
   bool is_own() const { return !sources.empty(); }
 };

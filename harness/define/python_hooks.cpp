@@ -111,6 +111,7 @@ Declared declare(const HookProcess& process, const Params& choices) {
         "make_inputs and reference take the place of a config's reference, file, uniform and "
         "normal");
   }
+  definition.info.is_python = true;
   return {std::move(definition), reply.at("traits"), reply.at("implementations"), suite,
           suite && reply["suite"].at("lists_inputs")};
 }

@@ -32,8 +32,7 @@ void write_new(const fs::path& file, const std::string& text) {
 
 /// A plug-in that the workload's config names, and which therefore passes.
 std::optional<fs::path> own_model(const WorkloadInfo& workload, const std::string& extension) {
-  if (!workload.is_own()) return std::nullopt;
-  if (has({".py", ".toml"}, fs::path(workload.sources.front()).extension())) return std::nullopt;
+  if (!workload.is_own() || workload.is_python) return std::nullopt;
   const JsonNode config = JsonNode::read(workload.sources.front());
   std::vector<JsonNode> named;
   if (const auto entries = config.find("implementations")) {
