@@ -54,15 +54,18 @@ class CollectPass {
     } else if (new_columns) {
       load_thresholds(walk);
     }
-    terms_ = of_rows(operands_.rows.terms + upper_row(walk));
+    terms_ = of_rows(operands_.rows.terms + own_row(walk));
     if constexpr (kMirrored) {
-      row_thresholds_ = of_rows(job_.lists.thresholds + upper_row(walk));
+      row_thresholds_ = of_rows(job_.lists.thresholds + own_row(walk));
       if (new_columns) stage_column_terms(walk);
     }
   }
 
-  __device__ void take(const TileWalk& walk, const Dots& dots) {
+  __device__ void meanwhile() {
     if (tile_ % kAlarmPeriod == 0) heed_alarm();
+  }
+
+  __device__ void take(const TileWalk& walk, const Dots& dots) {
     unsigned found = find(dots, terms_, [&](int pair) { return thresholds_[pair]; });
     if constexpr (kMirrored) {
       asm volatile("cp.async.wait_all;" ::: "memory");
@@ -140,40 +143,44 @@ class CollectPass {
     return found;
   }
 
-  __device__ Patch* own_log() const {
-    return job_.logs + (blockIdx.x * kTileWarps + warp_index()) * kLogCapacity;
+  __device__ unsigned own_row(const TileWalk& walk) const {
+    return walk.row() * kTileSize + row_in_tile_;
   }
+
+  __device__ Patch& entry_at(unsigned place) const { return job_.logs[first_entry_ + place]; }
 
   /// Each round logs one patch of every lane that has one left.
   __device__ void log(const TileWalk& walk, const Dots& dots, unsigned found) {
     while (const unsigned lanes = __ballot_sync(kAllLanes, found != 0)) {
+      Patch& entry = entry_at(logged_ + cuda::count_lanes_below(lanes));
+      const unsigned lowest = found & -found;
       if (found != 0) {
-        const int patch = 31 - __clz(found);
-        found ^= 1U << patch;
-        Patch& entry = own_log()[logged_ + cuda::count_lanes_below(lanes)];
-        entry.corner = {upper_row(walk), first_column(walk) + 16 * patch};
-        store<0, kPatchesPerThread>(dots, patch, entry);
+        entry.corner = make_int2(own_row(walk), first_column(walk) + 16 * (31 - __clz(lowest)));
       }
+      // Registers cannot be indexed, and branching to the patch takes longer than trying them all.
+#pragma unroll
+      for (int patch = 0; patch < kPatchesPerThread; ++patch) {
+        store_if(lowest & 1U << patch, dots[2 * patch], dots[2 * patch + 1], entry);
+      }
+      found ^= lowest;
       logged_ += __popc(lanes);
     }
   }
 
-  /// Registers cannot be indexed, so this bisects its way to the patch.
-  template <int kFirst, int kCount>
-  __device__ static void store(const Dots& dots, int patch, Patch& entry) {
-    if constexpr (kCount == 1) {
-      __stcg(&entry.left, dots[2 * kFirst]);
-      __stcg(&entry.right, dots[2 * kFirst + 1]);
-    } else if (patch & kCount / 2) {
-      store<kFirst + kCount / 2, kCount / 2>(dots, patch, entry);
-    } else {
-      store<kFirst, kCount / 2>(dots, patch, entry);
-    }
+  __device__ static void store_if(unsigned is_wanted, const float4& left, const float4& right,
+                                  Patch& entry) {
+    asm volatile(
+        "{ .reg .pred wanted; setp.ne.u32 wanted, %1, 0;\n"
+        "@wanted st.global.cg.v4.f32 [%0], {%2, %3, %4, %5};\n"
+        "@wanted st.global.cg.v4.f32 [%0 + 16], {%6, %7, %8, %9}; }" ::"l"(&entry),
+        "r"(is_wanted), "f"(left.x), "f"(left.y), "f"(left.z), "f"(left.w), "f"(right.x),
+        "f"(right.y), "f"(right.z), "f"(right.w)
+        : "memory");
   }
 
   __device__ void drain() {
     __syncwarp();
-    for (int i = lane_index(); i < logged_; i += kWarpSize) distribute(own_log()[i]);
+    for (int i = lane_index(); i < logged_; i += kWarpSize) distribute(entry_at(i));
     __syncwarp();
     logged_ = 0;
   }
@@ -210,6 +217,8 @@ class CollectPass {
 
   const Operands& operands_;
   const Job& job_;
+  unsigned first_entry_ = kept((blockIdx.x * kTileWarps + warp_index()) * kLogCapacity);
+  unsigned row_in_tile_ = kept(upper_row_in_tile());
   /// Both count the tiles of this block.
   int tile_ = 0;
   int next_drain_;

@@ -19,8 +19,8 @@ constexpr double kMostBytes = 2e9;
 constexpr int kCacheBytes = 32 << 20;
 /// Workers that share rows would drift apart in a longer run.
 constexpr int kLongestRun = 256;
-/// On an H100, collecting one candidate takes as long as this many multiply-adds of the tiles.
-constexpr double kProductsPerCandidate = 35000;
+/// On an H100, collecting and ranking a candidate takes as long as this many multiply-adds.
+constexpr double kProductsPerCandidate = 60000;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 

@@ -105,6 +105,7 @@ __global__ void __launch_bounds__(kThreads, 1)
       multiply_slice(dots, ring.stages[stage]);
       stage = (stage + 1) % kStages;
     }
+    pass.meanwhile();
     pass.take(walk, dots);
   }
   pass.finish();

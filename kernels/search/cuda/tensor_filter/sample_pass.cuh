@@ -28,6 +28,8 @@ class SamplePass {
     lower_term_ = __ldg(operands_.rows.terms + upper_row(walk) + kLowerRow);
   }
 
+  __device__ void meanwhile() {}
+
   __device__ void take(const TileWalk& walk, const Dots& dots) {
     if (job_.rule.pairs == Pairs::all) {
       keep_best(dots, [](bool, int) { return true; });

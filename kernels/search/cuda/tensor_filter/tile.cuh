@@ -4,6 +4,7 @@
 // A warp has 16 rows and all 256 columns. Lane 4g + t has rows g and g + 8 of them, and columns 2t
 // and 2t + 1 of every eight. A pass over the tiles is a class with
 //   void open(const TileWalk&)                before the products of a tile, to start its loads
+//   void meanwhile()                          while the last of them are under way
 //   void take(const TileWalk&, const Dots&)   after them
 //   void finish()                             after the block's last tile
 #pragma once
@@ -27,6 +28,11 @@ namespace bench::search::gpu {
 /// Tells the compiler that a warp agrees on a value, so that it is kept in a uniform register and
 /// not worked out again at each use.
 __device__ inline unsigned uniform(unsigned value) { return __shfl_sync(kAllLanes, value, 0); }
+
+/// The same for a lane's own value, and an ordinary register.
+__device__ inline unsigned kept(unsigned value) {
+  return __shfl_sync(kAllLanes, value, lane_index());
+}
 
 __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
@@ -60,8 +66,12 @@ __device__ inline int block_row(const TileWalk& walk) {
   return walk.row() * kTileSize + half_of_tile() * kBlockRows;
 }
 
+__device__ inline int upper_row_in_tile() {
+  return half_of_tile() * kBlockRows + warp_index() * 16 + lane_index() / 4;
+}
+
 __device__ inline int upper_row(const TileWalk& walk) {
-  return block_row(walk) + warp_index() * 16 + lane_index() / 4;
+  return walk.row() * kTileSize + upper_row_in_tile();
 }
 
 /// The first column of the thread's first pair. Each further pair is 8 columns on.

@@ -51,7 +51,8 @@ class Multiplier {
   }
 
   /// Keeps one slice in flight while it releases the one before.
-  __device__ void multiply_tile(Dots& dots, int slices) {
+  template <class Meanwhile>
+  __device__ void multiply_tile(Dots& dots, int slices, Meanwhile meanwhile) {
     wait_for_turn();
     multiply_slice<false>(dots);
 #pragma unroll 8
@@ -62,6 +63,7 @@ class Multiplier {
       release(next_ - 2);
     }
     if (slices <= kLead) give_turn();
+    meanwhile();
     wait_for_products(dots);
     release(next_ - 1);
   }
@@ -142,7 +144,7 @@ __device__ void consume_operands(const Operands& operands, const typename Pass::
   Multiplier multiplier(ring, group);
   for (TileWalk walk = walk_of_block(operands.sweep); !walk.done(); walk.next()) {
     pass.open(walk);
-    multiplier.multiply_tile(dots, operands.rows.slices);
+    multiplier.multiply_tile(dots, operands.rows.slices, [&] { pass.meanwhile(); });
     pass.take(walk, dots);
   }
   multiplier.finish();
