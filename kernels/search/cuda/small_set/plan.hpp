@@ -40,7 +40,7 @@ struct Plan {
     const int parts = k <= 22 ? 1 : ceil_div(k, 16);
     const int runs = kTablePages * parts;
     pages = std::max(static_cast<int>(ceil_div(shape.rows, kPageRows)), runs / kPageStrips);
-    steps = std::max(ceil_div(static_cast<int>(shape.dim) - kTailWidth, kStepWidth), 1);
+    steps = ceil_div(std::max(static_cast<int>(shape.dim) - kTailWidth, 0), kStepWidth);
     // Sampling one row in `stride` leaves k * stride to measure. This makes the sum of both least.
     const double stride = std::max(std::sqrt(static_cast<double>(shape.rows) / (160.0 * k)), 1.0);
     const int strips = std::max(static_cast<int>(kPageStrips * pages / stride), runs);

@@ -153,6 +153,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, kSteps <= 4 ? 2 : 1)
 
 template <class T>
 auto kernel_for(int steps) {
+  if (steps == 0) return search_small_set<0, T>;
   if (steps <= 2) return steps == 1 ? search_small_set<1, T> : search_small_set<2, T>;
   if (steps <= 4) return search_small_set<4, T>;
   return steps <= 8 ? search_small_set<8, T> : search_small_set<kMaxSteps, T>;

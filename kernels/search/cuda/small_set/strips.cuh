@@ -9,6 +9,8 @@
 //   t = 2     8-11      24-27           c + 4, and the first piece of the row's term
 //   t = 3     12-15     28-31           the other two pieces
 //
+// Rows of up to five coordinates are a tail alone.
+//
 // Queries are laid out alike, with the pieces' weights in place of the pieces. Rows are negated, so
 // a product is the row's term less the dot product: minus the score.
 #pragma once
@@ -50,7 +52,7 @@ struct Pages {
 /// A quad's point in f16.
 template <int kSteps>
 struct Rounded {
-  uint2 steps[kSteps] = {};
+  uint2 steps[std::max(kSteps, 1)] = {};
   unsigned tail;
   /// Of the coordinates as rounded.
   float squares = 0;

@@ -201,7 +201,7 @@ class WarpFilter {
   Pages pages_;
   Table& table_;
   uint2 tails_[kHalves] = {};
-  uint4 steps_[kSteps][kHalves] = {};
+  uint4 steps_[std::max(kSteps, 1)][kHalves] = {};
   float4 starts_[kHalves];
   /// Of this lane's own query.
   float term_ = 0;

@@ -133,12 +133,14 @@ TYPED_TEST(CudaPaths, AgreeWithTheCpuAtAwkwardShapes) {
       {"brute_force", 30000, 301, 20, 10},
       // Three sizes of tile; small blocks, large blocks and shortlists.
       {"radix_select", 2001, 35, 389, 39},
+      {"radix_select", 41, 61, 300, 7},
       {"radix_select", 1500, 1200, 9, 1024},
       {"radix_select", 20011, 70, 40, 1001},
       {"radix_select", 300007, 3, 33, 129},
       // Ranked by heaps.
       {"small_set", 1025, 60001, 21, 5},
       {"small_set", 300, 60001, 6, 16},
+      {"small_set", 1300, 60001, 5, 9},
       {"small_set", 90001, 300, 70, 2},
       // Each kernel, with a tail and without; several tables of marks; several parts.
       {"small_set", 3, 33, 2, 3},

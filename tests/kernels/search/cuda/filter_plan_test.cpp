@@ -104,6 +104,7 @@ TEST(Choice, RanksWithHeapsOnlyManyQueriesWithASmallK) {
   for (const int bytes : {4, 8}) {
     EXPECT_TRUE(keeps_heaps({1025, 60001, 21, 5, bytes}));
     EXPECT_TRUE(keeps_heaps({300, 60001, 6, 16, bytes}));
+    EXPECT_TRUE(keeps_heaps({1300, 60001, 5, 9, bytes}));
     EXPECT_FALSE(keeps_heaps({900, 9001, 6, 60, bytes}));
     EXPECT_FALSE(keeps_heaps({1'000'000, 1'000'000, 6, 65, bytes}));
   }
