@@ -1,4 +1,4 @@
-// What the paths take, in nanoseconds on an H200. Only ratios of these are used, and those differ
+// What the paths take, in nanoseconds on an H100. Only ratios of these are used, and those differ
 // less between cards than the costs do.
 #pragma once
 
@@ -16,7 +16,7 @@ bool ranks_by_block(const SearchShape& shape);
 /// Whether small_set should rank with a heap for each lane, and not with a warp for each query.
 bool keeps_heaps(const SearchShape& shape);
 
-/// radix_select measures with tiles of 4 queries by 16 rows, 16 by 32, or 64 by 128.
+/// radix_select measures with tiles of 8 queries by 16 rows, 16 by 32, or 64 by 128.
 enum class TableTile { small, medium, large };
 
 /// For one batch of the shape's queries.

@@ -43,27 +43,36 @@ struct Tile {
   static int count(int queries, int rows) {
     return ceil_div(queries, kQueries) * ceil_div(rows, kRows);
   }
-  __device__ static Tile of_block(int rows) {
-    const int across = (rows + kRows - 1) / kRows;
+  /// Blocks go along the shorter side first, so that the longer one is read from memory only once.
+  __device__ static Tile of_block(int queries, int rows) {
     const int block = blockIdx.x;
+    if (queries < rows) {
+      const int down = ceil_div(queries, +kQueries);
+      return {block % down * kQueries, block / down * kRows};
+    }
+    const int across = ceil_div(rows, +kRows);
     return {block / across * kQueries, block % across * kRows};
   }
 };
 
-using SmallTile = Tile<4, 16>;
+/// Of a block whose warps take `kWarpSide` queries and as many rows each.
+using SmallTile = Tile<8, 16>;
+inline constexpr int kWarpSide = 4;
 /// Of a block whose threads take `kSide` queries and as many rows each.
 template <int kSide>
 using SharedTile = Tile<8 * kSide, 16 * kSide>;
 
-/// A warp takes four queries and four rows, and its lanes share out the columns. That spreads even
-/// one query over the device.
+/// A warp's lanes share out the columns, which spreads even one query over the device. Each
+/// kThreads threads take the tile's rows for kWarpSide of its queries.
 template <bool kProducts, class T>
-__global__ void __launch_bounds__(kThreads, 4) measure_small_tiles(const Table<T> table) {
+__global__ void __launch_bounds__(2 * kThreads, 2) measure_small_tiles(const Table<T> table) {
   cuda::wait_for_previous_launch();
-  constexpr int kSide = SmallTile::kQueries;
+  constexpr int kSide = kWarpSide;
   constexpr int kLoadsAtOnce = 4;
-  const SmallTile tile = SmallTile::of_block(table.row_count);
-  const int first_row = tile.first_row + cuda::warp_index() * kSide;
+  const SmallTile tile = SmallTile::of_block(table.query_count, table.row_count);
+  const int first_query = tile.first_query + threadIdx.x / kThreads * kSide;
+  const int first_row = tile.first_row + threadIdx.x % kThreads / cuda::kWarpSize * kSide;
+  if (first_query >= table.query_count) return;
 
   T sums[kSide][kSide] = {};
   for (int first = 0; first < table.dim; first += kLoadsAtOnce * cuda::kWarpSize) {
@@ -74,7 +83,7 @@ __global__ void __launch_bounds__(kThreads, 4) measure_small_tiles(const Table<T
       const int column = first + load * cuda::kWarpSize + cuda::lane_index();
 #pragma unroll
       for (int i = 0; i < kSide; ++i) {
-        queries[load][i] = column < table.dim ? table.query(tile.first_query + i)[column] : 0;
+        queries[load][i] = column < table.dim ? table.query(first_query + i)[column] : 0;
         rows[load][i] = column < table.dim ? table.row(first_row + i)[column] : 0;
       }
     }
@@ -95,7 +104,7 @@ __global__ void __launch_bounds__(kThreads, 4) measure_small_tiles(const Table<T
     if (pair == cuda::lane_index()) own = sum;
   }
   if (const int pair = cuda::lane_index(); pair < kSide * kSide) {
-    table.store(tile.first_query + pair / kSide, first_row + pair % kSide, own);
+    table.store(first_query + pair / kSide, first_row + pair % kSide, own);
   }
 }
 
@@ -139,7 +148,7 @@ __global__ void __launch_bounds__(kThreads, sizeof(T) == 4 ? 3 : 2)
   constexpr int kQueryStep = Tile::kQueries / kSide;
   static_assert(kRowStep * kQueryStep == kThreads);
   __shared__ Strip strips[2];
-  const Tile tile = Tile::of_block(table.row_count);
+  const Tile tile = Tile::of_block(table.query_count, table.row_count);
   const int own_row = threadIdx.x % kRowStep;
   const int own_query = threadIdx.x / kRowStep;
 

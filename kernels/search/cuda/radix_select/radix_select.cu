@@ -51,13 +51,14 @@ int parts_per_line(const SearchShape& shape, std::int64_t queries) {
 
 template <bool kProducts, class T>
 void measure(TableTile tile, const Table<T>& table, cudaStream_t stream) {
-  const auto launch = [&](auto kernel, auto count_tiles) {
-    const cuda::Grid grid(count_tiles(table.query_count, table.row_count), kThreads);
+  const auto launch = [&](auto kernel, auto count_tiles, int threads = kThreads) {
+    const cuda::Grid grid(count_tiles(table.query_count, table.row_count), threads);
     cuda::launch(kernel, grid, stream, table);
   };
   switch (tile) {
     case TableTile::small:
-      return launch(measure_small_tiles<kProducts, T>, SmallTile::count);
+      return launch(measure_small_tiles<kProducts, T>, SmallTile::count,
+                    table.query_count > kWarpSide ? 2 * kThreads : kThreads);
     case TableTile::medium:
       return launch(measure_shared_tiles<2, kProducts, T>, SharedTile<2>::count);
     case TableTile::large:
