@@ -26,20 +26,21 @@ class Costs {
 
   double brute_force() const {
     if (shape_.pairs != Pairs::all) return 15e3 + 40 * words_ + rows_ * queries_ * exact_pair();
-    const double per_row = shape_.queries <= 16 ? queries_in(8) * 1.8e-4 * words_
-                                                : queries_in(64) * (6.4e-3 + 1.6e-4 * words_);
+    const double per_row = shape_.queries <= 16 ? queries_in(8) * 2.3e-4 * words_
+                                                : queries_in(64) * (7.4e-3 + 2e-4 * words_);
     const double insertions = k_ * std::log2(1 + rows_ / k_) * (1 + k_ / 512);
-    return 13e3 + 30 * words_ + rows_ * per_row +
-           value_words_ * (150 * k_ + 9.5 * std::sqrt(rows_ * k_) + 0.038 * queries_ * insertions);
+    return 14e3 + 26 * words_ + rows_ * per_row +
+           value_words_ * (140 * k_ + 9.7 * std::sqrt(rows_ * k_) + 0.034 * queries_ * insertions);
   }
 
   double radix_select() const {
     const double batches = std::ceil(queries_ * rows_ * shape_.value_bytes / kRadixTableBytes);
-    const double batch = 7300 + 2.7 * k_ * levels_ +
-                         0.32 * std::min(rows_, 32768.0) * value_words_ + 5.7e-4 * rows_ * words_ +
+    const double batch = 7800 + 2.2 * k_ * levels_ +
+                         0.31 * std::min(rows_, 32768.0) * value_words_ + 8.4e-4 * rows_ * words_ +
                          std::ranges::min(table_tiles(queries_ / batches));
     return batches * batch +
-           queries_ * (1.7 + 4.7e-3 * k_ * levels_ + 3.4e-3 * rows_ * value_words_);
+           queries_ * (1.6 + k_ * levels_ * (3.7e-3 + 5.2e-3 * (value_words_ - 1)) +
+                       3.4e-3 * rows_ * value_words_);
   }
 
   /// Of measuring `queries` with each TableTile.
@@ -48,15 +49,15 @@ class Costs {
       return std::ceil(std::ceil(queries / height) * std::ceil(rows_ / width) / kProcessors);
     };
     const double small_words = real(round_up(shape_.dim, 128)) * value_words_;
-    return {160 * turns(4, 16) + 4.5 * std::ceil(turns(4, 16) / 4) * small_words,
-            5.9 * words_ + turns(16, 32) * (280 + 9.5 * words_),
-            turns(64, 128) * (1400 + 100 * words_)};
+    return {190 * turns(4, 16) + 4.2 * std::ceil(turns(4, 16) / 4) * small_words,
+            4.8 * words_ + turns(16, 32) * (290 + 10 * words_),
+            turns(64, 128) * (1600 + 100 * words_)};
   }
 
   double tiny_set() const {
     const double tables = std::max(rows_ / 1024, 1.0);
-    return tables * (17e3 + 630 * k_) +
-           queries_ * (0.096 * value_words_ + tables * (0.11 + 0.013 * k_));
+    return tables * (18e3 + 710 * k_) +
+           queries_ * (0.066 * value_words_ + tables * (0.13 + 0.017 * k_));
   }
 
   double small_set() const {
@@ -68,30 +69,39 @@ class Costs {
     const small::Plan plan(shape_);
     const double scored = small::kPageRows * plan.pages * (1 + plan.sampled_share());
     const double products = scored * (1 + 2 * plan.steps);
-    const double filtering = 13e3 + products * (1.8 + 5.2e-5 * queries_);
+    // Long rows that do not end at 16 bytes are read a value at a time.
+    const double unaligned = std::fmod(words_, 4) != 0 && words_ > 64 ? 1 : 0;
+    const double filtering =
+        18e3 + products * (2.3 + 4.2e-5 * queries_) + 2.9e-3 * unaligned * queries_ * words_;
     const double row_words = 16 * std::ceil(words_ / 16);
+    // Rows that do not stay in L1 take longer to fetch.
+    const double missing = 1 - std::min(32768 / (rows_ * row_words), 1.0);
+    const double fetched = row_words * (1 + 0.58 * missing);
 
     const double rounds = plan.least_candidates + 2 + plan.pages / 8.0;
     // Large heaps leave room for fewer warps.
     const double crowding = std::max((4096 + 256 * k_ * value_words_) / 14000, 1.0);
-    const double heaps = rounds * (250 * levels_ + 39 * row_words) +
-                         queries_ * (1.5e-3 * rounds * row_words * std::sqrt(crowding) +
-                                     2.3e-4 * products * (crowding - 1));
+    const double heaps =
+        rounds * (190 * levels_ + 30 * row_words) +
+        queries_ * (rounds * (1.1e-3 * fetched + 4e-3 * levels_) * std::sqrt(crowding) +
+                    4.3e-4 * products * (crowding - 1));
 
     const double batches = std::ceil(queries_ * plan.mark_bytes() / small::kMostMarkBytes);
     const double held = std::min(2.4 * plan.least_candidates, 640.0) * value_words_;
-    const double measuring = plan.least_candidates * row_words * (7.1e-4 + 2.2e-6 * held);
+    const double measuring = plan.least_candidates *
+                             (0.017 + fetched * (1 + 0.26 * unaligned) * (5.6e-4 + 9.4e-7 * held));
     const double marks =
-        1.1 * batches * products + queries_ * (0.7 + 0.039 * plan.pages + measuring);
+        0.59 * batches * products + queries_ * (0.64 + 0.039 * plan.pages + measuring);
     return {shape_.k <= small::kLargestHeap ? filtering + heaps : INFINITY, filtering + marks};
   }
 
   double group_scan() const {
     const double groups = std::min(rows_ / 4, 32000.0);
     const double measured = std::min(rows_, (k_ + 2) * 4 * std::ceil(rows_ / 128000));
-    return 6200 + packing() + std::ceil(queries_ / 256) * 43 * width_ +
-           std::ceil(queries_ / 64) * 7e-4 * rows_ * width_ + 4.3e-3 * queries_ * groups +
-           std::ceil(queries_ / kProcessors) * (12e3 + measured * (17 + 0.2 * words_));
+    return 8500 + packing() + std::ceil(queries_ / 256) * 51 * width_ +
+           (std::ceil(queries_ / 64) * 7.3e-4 + 4.5e-6 * queries_) * rows_ * width_ +
+           3.2e-3 * queries_ * groups +
+           std::ceil(queries_ / kProcessors) * (10e3 + measured * (23 + 0.15 * words_));
   }
 
   double tensor_filter() const {
@@ -100,10 +110,10 @@ class Costs {
         real(round_up(shape_.rows, kTileSize)) * columns * (shape_.pairs == Pairs::all ? 1 : 0.5);
     const double sampling = std::sqrt(rows_ * std::max(real(shape_.dim), 64.0) * k_);
     const double ranking =
-        ranks_by_block(shape_) ? 15 * queries_ : 1.2 * queries_ + 2.1 * k_ * words_;
-    return 39e3 + 27 * words_ + k_ * (200 + 0.58 * words_) + packing() +
-           pairs * (1.5e-4 + 2.7e-6 * width_) + 1.2e-3 * columns * sampling + ranking +
-           queries_ * (4.2e-3 * words_ + k_ * (0.18 + 7.8e-4 * words_));
+        ranks_by_block(shape_) ? 13 * queries_ : 1.4 * queries_ + 1.3 * k_ * words_;
+    return 43e3 + 21 * words_ + k_ * (230 + 0.91 * words_) + packing() +
+           pairs * (1.3e-4 + 3.3e-6 * width_) + 9.6e-4 * columns * sampling + ranking +
+           queries_ * (3.8e-3 * words_ + k_ * (0.17 + 6.9e-4 * words_));
   }
 
   /// Of brute force, once its queues are full.
