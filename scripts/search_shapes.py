@@ -28,6 +28,8 @@ LIMITS = {"plus_one": 2.0, "doubled": 2.5, "over_peer": 1.0}
 # PyTorch is timed on so many pairs at most, and its time scaled up to all queries.
 PEER_PAIRS = 10**9
 CHECKED_QUERIES = 16
+# About 2 ms, in which even a host that is held up queues the whole call.
+HOLD_CYCLES = 4 * 10**6
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ def milliseconds(call: Callable[[], object]) -> float:
     times: list[float] = []
     while len(times) < 5 and sum(times) < 5:
         start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-        # It takes long enough for the host to queue the call behind it.
-        torch.zeros(1 << 29, dtype=torch.uint8, device="cuda")
+        torch.cuda._sleep(HOLD_CYCLES)
+        torch.zeros(1 << 28, dtype=torch.uint8, device="cuda")
         start.record()
         call()
         stop.record()
