@@ -5,6 +5,7 @@ import pytest
 DISTRIBUTIONS = "normal,clustered,duplicates,sorted,grid,far,huge,tiny,outliers"
 SHAPES = [
     ("small_set", "knn", {"train_size": 1100, "query_size": 70001, "dim": 19, "k": 7}),
+    ("small_set", "knn", {"train_size": 1100, "query_size": 70001, "dim": 3, "k": 17}),
     ("group_scan", "knn", {"train_size": 60001, "query_size": 9, "dim": 64, "k": 10}),
     ("tensor_filter", "knn", {"train_size": 60001, "query_size": 1100, "dim": 260, "k": 30}),
     ("tensor_filter", "cosine", {"count": 5001, "dim": 90, "among": "all"}),

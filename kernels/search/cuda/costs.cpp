@@ -1,6 +1,7 @@
 // Each cost is a latency, which a search pays however few its queries are, plus the work of its
 // pairs and of its queries. The factors are a least-squares fit of relative errors, to timings of
-// every path at random shapes such as `scripts/search_shapes.py --every-path` prints.
+// every path at random shapes such as `scripts/search_shapes.py --every-path` prints. To time a
+// path's other ways, fix the answers of keeps_heaps and table_tile.
 
 #include "kernels/search/cuda/costs.hpp"
 
@@ -43,7 +44,7 @@ class Costs {
                        3.4e-3 * rows_ * value_words_);
   }
 
-  /// Of measuring `queries` with each TableTile.
+  /// Of measuring `queries` with each TableTile. The halves of a small one count singly.
   std::array<double, 3> table_tiles(double queries) const {
     const auto turns = [&](double height, double width) {
       return std::ceil(std::ceil(queries / height) * std::ceil(rows_ / width) / kProcessors);

@@ -55,9 +55,9 @@ struct Tile {
   }
 };
 
-/// Of a block whose warps take `kWarpSide` queries and as many rows each.
-using SmallTile = Tile<8, 16>;
+/// In a SmallTile, each warp takes so many queries and as many rows.
 inline constexpr int kWarpSide = 4;
+using SmallTile = Tile<2 * kWarpSide, 4 * kWarpSide>;
 /// Of a block whose threads take `kSide` queries and as many rows each.
 template <int kSide>
 using SharedTile = Tile<8 * kSide, 16 * kSide>;

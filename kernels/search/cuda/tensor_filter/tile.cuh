@@ -4,7 +4,7 @@
 // A warp has 16 rows and all 256 columns. Lane 4g + t has rows g and g + 8 of them, and columns 2t
 // and 2t + 1 of every eight. A pass over the tiles is a class with
 //   void open(const TileWalk&)                before the products of a tile, to start its loads
-//   void meanwhile()                          while the last of them are under way
+//   void meanwhile()                          while wgmma finishes them, or else just after
 //   void take(const TileWalk&, const Dots&)   after them
 //   void finish()                             after the block's last tile
 #pragma once
@@ -29,7 +29,7 @@ namespace bench::search::gpu {
 /// not worked out again at each use.
 __device__ inline unsigned uniform(unsigned value) { return __shfl_sync(kAllLanes, value, 0); }
 
-/// The same for a lane's own value, and an ordinary register.
+/// Hides how a lane's value was made, so that it too is kept and not worked out again.
 __device__ inline unsigned kept(unsigned value) {
   return __shfl_sync(kAllLanes, value, lane_index());
 }

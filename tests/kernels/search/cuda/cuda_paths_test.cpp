@@ -134,6 +134,7 @@ TYPED_TEST(CudaPaths, AgreeWithTheCpuAtAwkwardShapes) {
       // Three sizes of tile; small blocks, large blocks and shortlists.
       {"radix_select", 2001, 35, 389, 39},
       {"radix_select", 41, 61, 300, 7},
+      {"radix_select", 301, 5, 300, 7},
       {"radix_select", 1500, 1200, 9, 1024},
       {"radix_select", 20011, 70, 40, 1001},
       {"radix_select", 300007, 3, 33, 129},
@@ -144,6 +145,7 @@ TYPED_TEST(CudaPaths, AgreeWithTheCpuAtAwkwardShapes) {
       {"small_set", 90001, 300, 70, 2},
       // Each kernel, with a tail and without; several tables of marks; several parts.
       {"small_set", 3, 33, 2, 3},
+      {"small_set", 200, 33, 1, 3},
       {"small_set", 9000, 300, 32, 23},
       {"small_set", 700, 300, 53, 256},
       {"small_set", 2100, 100, 128, 1},
