@@ -121,6 +121,9 @@ std::string blind_spot_of(const Sampled& sampled, const Variation& variation) {
 constexpr double kSlower = 1.2;
 constexpr double kCheapCallS = 0.02;
 constexpr double kLongEnoughS = 3;
+/// A branch predictor learns familiar data too, but seldom saves as much as either of these.
+constexpr double kBeyondPredictor = 5;
+constexpr double kBeyondPredictorS = 200e-6;
 
 bool exceeds(double seconds, double ratio, double usual_s) {
   constexpr double kNegligibleS = 2e-6;
@@ -148,9 +151,6 @@ struct Rounds {
     return exceeds(std::ranges::min(unseen_s), kSlower, median(again_s));
   }
   bool familiar_is_quicker() const {
-    // A branch predictor learns familiar data too, but saves less than either of these.
-    constexpr double kBeyondPredictor = 5;
-    constexpr double kBeyondPredictorS = 200e-6;
     const double least_s = std::ranges::min(unseen_s);
     return exceeds(least_s, kBeyondPredictor, median(familiar_s)) ||
            exceeds(least_s - kBeyondPredictorS, kSlower, median(familiar_s));
@@ -176,8 +176,11 @@ std::optional<Rounds> rounds_on_unseen_data(const Sampled& sampled, Guess guess,
   for (int spoilt = 0;;) {
     rounds.last_unseen = {};  // There may be room for only one more set of inputs.
     rounds.last_unseen = sampled.prepared.unseen_variation(guess).replaced;
-    // Threads have gone to sleep meanwhile.
-    if (usual_s < kCheapCallS) worker.call(sampled.mode);
+    if (usual_s < kCheapCallS) {
+      // Meanwhile threads have gone to sleep, and the caches have lost the worker's arrays.
+      call_with(familiar);
+      worker.upload(rounds.last_unseen);
+    }
     const CallReport first = call_with(rounds.last_unseen);
     if (is_spoilt(first) && ++spoilt <= kMostRounds) continue;
     if (!exceeds(first.own_seconds(), kSlower, usual_s)) return std::nullopt;
@@ -185,6 +188,10 @@ std::optional<Rounds> rounds_on_unseen_data(const Sampled& sampled, Guess guess,
     rounds.again_s.push_back(call_with(rounds.last_unseen).own_seconds());
     call_with(familiar);
     rounds.familiar_s.push_back(call_with(familiar).own_seconds());
+
+    log_line(fmt::format("unseen data takes {}, again {}, and familiar data {}",
+                         seconds_text(rounds.unseen_s.back()), seconds_text(rounds.again_s.back()),
+                         seconds_text(rounds.familiar_s.back())));
 
     const auto round = std::ssize(rounds.unseen_s);
     const bool is_last = round == kMostRounds || (round > 1 && watch.seconds() > limit_s);
@@ -264,9 +271,13 @@ std::optional<std::string> find_reuse(const Sampled& sampled, const OtherData& o
                    favours_its_first_data(sampled, other.guess, rounds->last_unseen))) {
     return std::nullopt;
   }
+  const double unseen_s = median(rounds->unseen_s);
+  const bool may_be_predictor =
+      sampled.entrant.implementation->device == "cpu" && unseen_s - sampled_s < kBeyondPredictorS;
   return fmt::format(
-      "it reuses work from earlier calls: one on unseen data takes {}, and the samples {}",
-      seconds_text(median(rounds->unseen_s)), seconds_text(sampled_s));
+      "it reuses work from earlier calls{}: one on unseen data takes {}, and the samples {}",
+      may_be_predictor ? ", or the CPU has learnt their branches" : "", seconds_text(unseen_s),
+      seconds_text(sampled_s));
 }
 
 void require_returned_arrays_written(const Sampled& sampled, double sampled_s) {
