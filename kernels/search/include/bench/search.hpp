@@ -73,7 +73,7 @@ struct Options {
 
 /// Where a search writes, in the memory of the index's device. Only `ids` is required.
 struct Answers {
-  /// [query, k], best first. Equal scores go to the lowest row. -1 where Pairs leaves no row.
+  /// [query, k], best first. Copies of a row come lowest first. -1 where Pairs leaves no row.
   std::int64_t* ids = nullptr;
   /// [query, k]: double for an f64 corpus, else float.
   void* scores = nullptr;
